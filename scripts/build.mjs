@@ -1,0 +1,9 @@
+import { rmSync } from 'node:fs';
+import { build } from 'tsdown';
+import { writeBundledLicenses } from './bundled-licenses.mjs';
+import { recordBuild } from './freshness.mjs';
+
+rmSync('dist', { recursive: true, force: true });
+await build({ logLevel: 'warn' });
+writeBundledLicenses('dist/cli', 'dist/THIRD-PARTY-LICENSES.txt');
+recordBuild();

@@ -1,0 +1,14 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** The command line carries copies of its libraries, so it must carry their licences. */
+export function writeBundledLicenses(bundleFolder, target) {
+  const code = readdirSync(bundleFolder).map((name) => readFileSync(join(bundleFolder, name), 'utf8'));
+  const folders = new Set(code.join('\n').match(/(?<=#region )node_modules\/(@[^/]+\/)?[^/]+/g));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}\n`;
+  });
+  writeFileSync(target, notices.join('\n---\n\n'));
+}

@@ -1,0 +1,31 @@
+import { SallyportError } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
+import type { StreamHead } from '../store/store.ts';
+import { verifyAudit } from '../store/verify.ts';
+import { withStore } from './open-store.ts';
+import { paint, print, printJson, progress } from './terminal.ts';
+
+export async function verify(options: { head?: string[]; store?: string; json?: boolean }): Promise<number> {
+  const kept = (options.head ?? []).map(parseHead);
+  const result = await withStore(options.store, (store) =>
+    verifyAudit(store, kept, (rows) => progress(`Checked ${rows} rows`)),
+  );
+  progress('');
+  if (options.json) {
+    printJson(result);
+  } else if (result.ok) {
+    print(`${paint('ok', 'ok')}: ${result.rows} rows, with an unbroken chain.`);
+    if (result.heads.length > 0) print('Keep these heads elsewhere, and pass them to --head later:');
+    for (const { stream, seq, hash } of result.heads) print(printable(`  ${stream}:${seq}:${hash}`));
+  } else {
+    for (const { stream, seq, reason } of result.faults)
+      print(`${paint('failed', 'failed')}: row ${seq} of stream ${printable(stream)} ${reason}.`);
+  }
+  return result.ok ? 0 : 1;
+}
+
+function parseHead(text: string): StreamHead {
+  const [, stream, seq, hash] = /^(.+):(\d+):([0-9a-f]{64})$/.exec(text.trim()) ?? [];
+  if (!stream || !hash) throw new SallyportError('usage', '--head takes stream:row:hash, as audit verify prints it.');
+  return { stream, seq: Number(seq), hash };
+}

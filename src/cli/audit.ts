@@ -1,0 +1,95 @@
+import { SallyportError } from '../core/errors.ts';
+import { isRecord, printable, truncate } from '../core/text.ts';
+import { STRICTNESS } from '../core/verdict.ts';
+import type { DecisionPayload } from '../gate/audit-entries.ts';
+import { matchesWildcard } from '../inspect/glob.ts';
+import { type RecordedCall, recordedCalls } from '../store/calls.ts';
+import { withStore } from './open-store.ts';
+import { paint, print, printJson, printPatiently } from './terminal.ts';
+
+type Filters = Partial<Record<'decision' | 'tool' | 'rule' | 'session' | 'user', string>>;
+type Call = RecordedCall & Partial<DecisionPayload>;
+
+export interface AuditOptions extends Filters {
+  since?: string;
+  limit: string;
+  store?: string;
+  json?: boolean;
+  jsonl?: boolean;
+}
+
+const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+
+export async function listAudit(options: AuditOptions): Promise<number> {
+  if (!/^\d+$/.test(options.limit)) throw new SallyportError('usage', '--limit takes a whole number.');
+  if (options.decision && !Object.hasOwn(STRICTNESS, options.decision.toLowerCase()))
+    throw new SallyportError('usage', '--decision takes allow, review or deny.');
+  const since = options.since === undefined ? '' : startTime(options.since);
+  const calls: Call[] = [];
+  let count = 0;
+  await withStore(options.store, (store) =>
+    store.snapshot(async (rows) => {
+      for await (const call of recordedCalls(rows({ newestFirst: true }))) {
+        if (call.time < since) break;
+        if (!matches(call, options)) continue;
+        if (options.jsonl) await printPatiently(JSON.stringify(call));
+        else calls.push(call);
+        if (++count === Number(options.limit)) break;
+      }
+    }),
+  );
+  calls.reverse();
+  if (options.json) printJson(calls);
+  else if (count === 0 && !options.jsonl) print('No recorded call matches.');
+  else for (const call of calls) await printPatiently(describeCall(call));
+  return 0;
+}
+
+function startTime(text: string): string {
+  const [, amount, unit = ''] = /^(\d+)\s*([smhdw])$/i.exec(text) ?? [];
+  const date = new Date(
+    amount
+      ? Date.now() - Number(amount) * (UNITS[unit.toLowerCase()] ?? 0)
+      : /^\d{4}-\d\d-\d\d/.test(text)
+        ? text
+        : Number.NaN,
+  );
+  if (Number.isNaN(date.getTime()))
+    throw new SallyportError('usage', '--since takes a date such as 2026-01-31, or a span such as 30m, 2h or 7d.');
+  return date.toISOString();
+}
+
+function matches(call: Call, { decision, tool, rule, session, user }: Filters): boolean {
+  return (
+    (!decision || call.decision === decision.toLowerCase()) &&
+    (!tool || matchesWildcard(tool.toLowerCase(), call.tool?.toLowerCase() ?? '')) &&
+    (!rule || (call.findings ?? []).some(({ ruleId }) => matchesWildcard(rule, ruleId))) &&
+    (!session || call.session === session) &&
+    (!user || call.user === user)
+  );
+}
+
+function describeCall({
+  id,
+  time,
+  erased,
+  decision = '',
+  tool,
+  args,
+  findings = [],
+  enforced,
+  review,
+  outcome,
+}: Call): string {
+  const start = paint('dim', printable(`${time.slice(0, 19)}Z ${id.slice(0, 8)}`));
+  if (erased) return `${start} erased`;
+  const subject = isRecord(args) ? (args.command ?? args.file_path ?? args.path ?? args.url ?? args) : args;
+  const notes = [
+    ...new Set(findings.map(({ ruleId }) => ruleId)),
+    !enforced && 'not enforced',
+    review && (review.approved ? 'approved' : 'refused'),
+    outcome?.status,
+  ];
+  const what = truncate(typeof subject === 'string' ? subject : JSON.stringify(subject), 70);
+  return `${start} ${paint(decision, printable(decision).padEnd(6))} ${printable(`${tool} ${what}`)}  ${paint('dim', printable(notes.filter(Boolean).join(', ')))}`;
+}

@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import type { ToolCall } from '../core/call.ts';
+import { SallyportError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import { isRecord } from '../core/text.ts';
+import { refusal, type Verdict } from '../core/verdict.ts';
+import { parseJson } from '../doors/hook/host.ts';
+import type { Gate } from '../gate/api.ts';
+import { createGate } from '../gate/create-gate.ts';
+import { Masker } from '../inspect/text/mask.ts';
+import { describeVerdict } from './describe.ts';
+import { readLines } from './lines.ts';
+import { print, printJson, printPatiently, progress, warn } from './terminal.ts';
+
+interface CheckOptions {
+  tool?: string;
+  args?: string;
+  cwd?: string;
+  policy?: string;
+  json?: boolean;
+  jsonl?: boolean;
+}
+
+const EXIT_CODES = { allow: 0, deny: 1, review: 3 };
+
+export async function check(command: string | undefined, options: CheckOptions): Promise<number> {
+  if (
+    [command, options.tool, options.jsonl].filter((given) => given !== undefined).length !== 1 ||
+    (options.args !== undefined && !options.tool)
+  ) {
+    throw new SallyportError(
+      'usage',
+      "Give one of: a command in quotes, --tool with --args, or --jsonl. For example: sallyport check 'rm -rf build'",
+    );
+  }
+  const observers = [{ onNotice: ({ message }: { message: string }) => warn(message) }];
+  const gate = await createGate({ policy: options.policy && resolve(options.policy), cwd: options.cwd, observers });
+  const masker = new Masker(process.env);
+  if (options.jsonl) return checkLines(gate, masker);
+
+  const args = command === undefined ? parseJson(options.args ?? '{}') : { command };
+  if (!isRecord(args))
+    throw new SallyportError('usage', `--args must be a JSON object, such as '{"file_path": "a.txt"}'.`);
+  const verdict = await gate.check({ tool: options.tool ?? 'Bash', args });
+  if (options.json) printJson(masker.includingSecretsOf(args).data(verdict));
+  else print(describeVerdict(verdict, masker.includingSecretsOf(args)));
+  return EXIT_CODES[verdict.decision];
+}
+
+/** A line that is not a call gets a denial, so that verdicts stay in step with their calls. */
+async function checkLines(gate: Gate, masker: Masker): Promise<number> {
+  let number = 0;
+  const unreadable = (ruleId: string, why: string): Verdict =>
+    refusal(ruleId, `Line ${number} ${why}.`, 'Write one {"tool": …, "args": {…}} on each line.');
+  for await (const line of readLines(process.stdin, LIMITS.hookInputBytes)) {
+    if (++number % 1000 === 0 && !process.stdout.isTTY) progress(`${number} calls`);
+    if (line?.trim() === '') continue;
+    const call = line === undefined ? undefined : parseJson(line.trim());
+    const verdict = isRecord(call)
+      ? await gate.check({ tool: call.tool, args: call.args, cwd: call.cwd } as ToolCall)
+      : unreadable(
+          line === undefined ? 'input.limit' : 'input.invalid',
+          line === undefined ? 'is too long' : 'is not a JSON object',
+        );
+    await printPatiently(JSON.stringify(masker.includingSecretsOf(call).data(verdict)));
+  }
+  progress('');
+  return 0;
+}

@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import { messageOf } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
+import { type Check, diagnose } from '../doors/hook/diagnose.ts';
+import { HOSTS } from '../doors/hook/hosts.ts';
+import { settingsPath } from '../doors/hook/install.ts';
+import { loadPolicy } from '../gate/load-policy.ts';
+import { type Machine, projectRoot, readMachine, storePath } from '../gate/machine.ts';
+import { openSqliteStore } from '../store/sqlite-store.ts';
+import { verifyAudit } from '../store/verify.ts';
+import { paint, print, printJson, progress } from './terminal.ts';
+
+export async function doctor(options: { policy?: string; json?: boolean }): Promise<number> {
+  const machine = readMachine();
+  const root = projectRoot('.', machine);
+  const hooks = HOSTS.flatMap((host) =>
+    [...new Set([undefined, root])].flatMap((project) =>
+      diagnose(host, settingsPath(host, project, machine), root ?? process.cwd(), machine),
+    ),
+  );
+  const checks: Check[] = [
+    ...(await checkPolicy(options.policy && resolve(options.policy), machine).catch(failure('Policy'))),
+    ...(hooks.length > 0 ? hooks : failure('Hooks')('No agent is guarded here. Run: sallyport init')),
+    ...(await checkStore(machine).catch(failure('Audit record'))),
+  ];
+  const ok = checks.every(({ status }) => status !== 'failed');
+  if (options.json) printJson({ ok, checks });
+  else
+    for (const { status, subject, detail } of checks)
+      print(`${paint(status, status.padEnd(7))}${printable(`${subject}: ${detail}`)}`);
+  return ok ? 0 : 1;
+}
+
+const failure =
+  (subject: string) =>
+  (error: unknown): Check[] => [{ status: 'failed', subject, detail: messageOf(error) }];
+
+async function checkPolicy(given: string | undefined, machine: Machine): Promise<Check[]> {
+  const { policy, files, notices } = await loadPolicy({ policy: given, folders: [process.cwd()] }, machine);
+  const detail = `${policy.preset}, from ${files.join(' and ') || 'the defaults'}. The workspace is ${policy.places.layout.workspace.join(', ') || 'empty'}.`;
+  const notes = policy.enforced ? notices : [...notices, 'Report mode is on, so nothing is stopped.'];
+  return [
+    { status: 'ok', subject: 'Policy', detail },
+    ...notes.map((note): Check => ({ status: 'note', subject: 'Policy', detail: note })),
+  ];
+}
+
+async function checkStore(machine: Machine): Promise<Check[]> {
+  const store = await openSqliteStore(storePath(machine));
+  try {
+    const { rows, faults } = await verifyAudit(store, [], (done) => progress(`Checked ${done} rows`));
+    const [fault] = faults;
+    if (fault) return failure('Audit record')(`Row ${fault.seq} of stream ${fault.stream} ${fault.reason}.`);
+    return [
+      {
+        status: 'ok',
+        subject: 'Audit record',
+        detail: `${rows} rows in ${storePath(machine)}, with an unbroken chain.`,
+      },
+    ];
+  } finally {
+    progress('');
+    await store.close();
+  }
+}

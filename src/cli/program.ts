@@ -1,0 +1,129 @@
+import { Command, CommanderError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { SallyportError, systemCode } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
+
+const USAGE_ERROR = 2;
+const HOSTS = 'claude-code, codex, gemini, cursor or copilot';
+
+/** Declares every command. Each one's code loads only when it runs, and returns the exit code. */
+export async function runCli(): Promise<void> {
+  const program = new Command('sallyport')
+    .description('The gate between an LLM agent and its tools.')
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride();
+  const define = (parent: Command, usage: string, summary: string, examples: string[]): Command =>
+    parent
+      .command(usage)
+      .description(summary)
+      .option('--policy <file>', 'use this policy in full, instead of the one in the workspace')
+      .addHelpText('after', `\nExamples:\n${examples.map((example) => `  sallyport ${example}`).join('\n')}`);
+  const json = (): Option => new Option('--json', 'print JSON');
+  const exit = (code: number): void => {
+    process.exitCode = code;
+  };
+
+  define(
+    program,
+    'check [command]',
+    'Explain the verdict for a call. Exits 0 for allow, 1 for deny and 3 for review.',
+    [
+      "check 'git push -f origin main'",
+      `check --tool Read --args '{"file_path": ".env"}'`,
+      'check --jsonl < calls.jsonl',
+    ],
+  )
+    .option('--tool <name>', 'the tool that is called')
+    .option('--args <json>', "the tool's arguments")
+    .option('--cwd <folder>', 'judge from this folder')
+    .option('--jsonl', 'read a {"tool", "args"} a line, and write a verdict a line')
+    .addOption(json())
+    .action(async (command, options) => exit(await (await import('./check.ts')).check(command, options)));
+
+  define(program, 'init [hosts...]', `Guard coding agents: ${HOSTS}. By default, those found here.`, [
+    'init',
+    'init claude-code --project',
+  ])
+    .option('--project', 'only in this project, with a sallyport.yaml; by default, in all your projects')
+    .action(async (hosts, options) => exit(await (await import('./init.ts')).init(hosts, options)));
+
+  define(program, 'uninstall [hosts...]', 'Take out the hooks that init added. Policies and the audit record stay.', [
+    'uninstall',
+    'uninstall cursor --project',
+  ])
+    .option('--project', 'only those in this project')
+    .action(async (hosts, options) => exit(await (await import('./uninstall.ts')).uninstall(hosts, options)));
+
+  define(
+    program,
+    'doctor',
+    'Fire each installed hook, and check the policy and the store. Exits 1 if anything fails.',
+    ['doctor'],
+  )
+    .addOption(json())
+    .action(async (options) => exit(await (await import('./doctor.ts')).doctor(options)));
+
+  define(program, 'trust [file]', "Let this project's policy apply in full, as it is now.", ['trust', 'trust --revoke'])
+    .option('--revoke', 'let it only tighten your own policy again')
+    .action(async (file, options) => exit(await (await import('./trust.ts')).trust(file, options)));
+
+  define(program, 'rules', 'List the rules, with the decision that each has here.', [
+    'rules',
+    'rules --policy strict.yaml',
+  ])
+    .addOption(json())
+    .action(async (options) => exit(await (await import('./rules.ts')).rules(options)));
+
+  const audit = define(program, 'audit', 'Read, filter and export the record of calls.', [
+    'audit --decision deny --since 2h',
+    'audit --jsonl --limit 0 > audit.jsonl',
+  ])
+    .option('--decision <decision>', 'allow, review or deny')
+    .option('--tool <glob>', 'calls to these tools')
+    .option('--rule <glob>', 'calls that these rules objected to')
+    .option('--session <id>', 'calls in this session')
+    .option('--user <name>', 'calls by this user')
+    .option('--since <when>', 'a date, or a span such as 30m, 2h or 7d')
+    .option('--limit <count>', 'the latest so many; 0 for all', '50')
+    .option('--store <file>', 'another store than the one in SALLYPORT_HOME')
+    .option('--jsonl', 'print a JSON object a line, newest first')
+    .addOption(json())
+    .action(async (options) => exit(await (await import('./audit.ts')).listAudit(options)));
+
+  define(audit, 'verify', "Check the record's hash chain and print its heads. Exits 1 if a row was altered.", [
+    'audit verify',
+    'audit verify --head local:120:9f2c…',
+  ])
+    .option('--head <stream:row:hash...>', 'also check heads that you kept from an earlier run')
+    .option('--store <file>', 'another store than the one in SALLYPORT_HOME')
+    .addOption(json())
+    .action(async (_, command) => exit(await (await import('./audit-verify.ts')).verify(command.optsWithGlobals())));
+
+  define(audit, 'erase <id>', 'Erase what the record says about one call. The chain stays checkable.', [
+    'audit erase 3f2b8c1e',
+  ])
+    .option('--store <file>', 'another store than the one in SALLYPORT_HOME')
+    .action(async (id, _, command) =>
+      exit(await (await import('./audit-erase.ts')).erase(id, command.optsWithGlobals())),
+    );
+
+  define(program, 'hook <host>', `Answer one hook event from standard input, for ${HOSTS}.`, [
+    'hook claude-code < event.json',
+  ]).action(async (host, options) => (await import('./hook.ts')).hook(host, options));
+
+  define(program, 'demo', 'Send real calls through the gate in a scratch workspace.', ['demo']).action(
+    async (options) => exit(await (await import('./demo.ts')).demo(options)),
+  );
+
+  // Whoever reads our output may stop early, as `head` does.
+  process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? 0 : USAGE_ERROR));
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) return exit(error.exitCode === 0 ? 0 : USAGE_ERROR);
+    if (!(error instanceof SallyportError)) throw error;
+    process.stderr.write(`${error.message.split('\n').map(printable).join('\n')}\n`);
+    exit(USAGE_ERROR);
+  }
+}

@@ -1,0 +1,21 @@
+/** One call that an agent wants to make. */
+export interface ToolCall {
+  tool: string;
+  args?: Record<string, unknown> | undefined;
+  /** The folder that relative paths start from. Defaults to the gate's. */
+  cwd?: string | undefined;
+  /** The caller's id for this call. Asking again with it gives the same answer until the call completes. */
+  callId?: string | undefined;
+  /** Set by the code that hosts the agent, never from tool arguments. */
+  session?: string | undefined;
+  /** Set by the code that hosts the agent, never from tool arguments. */
+  user?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** A call with its defaults filled in and its arguments copied, so that nobody can change them after the check. */
+export interface PreparedCall extends ToolCall {
+  args: Record<string, unknown>;
+  cwd: string;
+  user: string;
+}

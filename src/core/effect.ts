@@ -1,0 +1,128 @@
+interface EffectBase {
+  /** Numbers the commands of a shell call. An effect shares its step with the `run` that causes it. */
+  step?: number;
+  /** The machine or container where it happens, when that is not this one. */
+  remote?: string;
+}
+
+/** Where a path effect lands. */
+export interface PathTarget {
+  /** Absolute, with symlinks resolved. With `pattern`, the folder that the pattern starts from. */
+  path: string;
+  /** The path as it was named, when a symlink led elsewhere. */
+  alias?: string;
+  /** A glob below `path`. */
+  pattern?: string;
+  /** Only some of the entries that match `pattern` are meant. */
+  partial?: boolean;
+  /** The place cannot be known, and `path` is only a description. */
+  unresolved?: boolean;
+  /** Everything below the path is affected too. */
+  recursive?: boolean;
+}
+
+/** How far content travels, from least to furthest. `listed` is names and sizes only. */
+export type Exposure = 'listed' | 'used' | 'copied' | 'shown' | 'sent';
+
+export interface ReadEffect extends EffectBase, PathTarget {
+  kind: 'read';
+  exposure: Exposure;
+  copiedTo?: string;
+}
+
+export interface WriteEffect extends EffectBase, PathTarget {
+  kind: 'write';
+  /** `create` leaves anything that exists as it is. */
+  mode: 'content' | 'create' | 'permissions';
+}
+
+export interface DeleteEffect extends EffectBase, PathTarget {
+  kind: 'delete';
+  /** The entry lives on under another name. */
+  moved?: boolean;
+  /** What the path becomes if a variable in it is not set. */
+  ifUnset?: string;
+}
+
+export type PathEffect = ReadEffect | WriteEffect | DeleteEffect;
+
+export interface RunEffect extends EffectBase {
+  kind: 'run';
+  program: string;
+  args: string[];
+  /** The words that launched it, such as `npx` or `uv run`. */
+  via?: string[];
+  /** The other effects of this step describe all that it does. */
+  known?: boolean;
+  /** It only starts the command that follows it. */
+  wrapper?: boolean;
+  /** A variable such as PATH or LD_PRELOAD was set, so the name may not mean the usual program. */
+  altered?: boolean;
+  /** The script on disk that holds this command. */
+  script?: string;
+}
+
+export type AddressClass = 'public' | 'loopback' | 'private' | 'metadata' | 'unknown';
+
+export interface ConnectEffect extends EffectBase {
+  kind: 'connect';
+  host: string;
+  port?: number;
+  address: AddressClass;
+  sendsData: boolean;
+}
+
+export type ChangeDomain = 'git' | 'database' | 'container' | 'cluster' | 'cloud' | 'registry' | 'host' | 'guard';
+
+export type ChangeAction = 'modify' | 'discard' | 'rewrite' | 'apply' | 'publish' | 'destroy' | 'wipe';
+
+export interface ChangeEffect extends EffectBase {
+  kind: 'change';
+  domain: ChangeDomain;
+  action: ChangeAction;
+  reversible: boolean;
+  /** Completes the sentence "This would …". */
+  summary: string;
+}
+
+/** A credential that is not a file: a variable, the environment, or a command's output. */
+export interface SecretEffect extends EffectBase {
+  kind: 'secret';
+  name: string;
+  exposure: Exposure;
+}
+
+export type OpaqueCause = 'download' | 'computed' | 'syntax' | 'limit' | 'argument' | 'url';
+
+export interface OpaqueEffect extends EffectBase {
+  kind: 'opaque';
+  cause: OpaqueCause;
+  reason: string;
+}
+
+/** Text in another language, for that language's inspector. */
+export interface TextEffect extends EffectBase {
+  kind: 'shell' | 'sql' | 'code';
+  text: string;
+  /** The SQL dialect or programming language, where it is known. */
+  language?: string;
+  /** The file that holds the text, when `text` is empty. */
+  path?: string;
+  cwd?: string;
+  inspected: boolean;
+}
+
+/** One thing that a call would do. Later releases add kinds, so ignore those that you do not know. */
+export type Effect = PathEffect | RunEffect | ConnectEffect | ChangeEffect | SecretEffect | OpaqueEffect | TextEffect;
+
+export function isPathEffect(effect: Effect): effect is PathEffect {
+  return effect.kind === 'read' || effect.kind === 'write' || effect.kind === 'delete';
+}
+
+export function opaque(cause: OpaqueCause, reason: string): OpaqueEffect {
+  return { kind: 'opaque', cause, reason };
+}
+
+export function describeTarget(target: PathTarget): string {
+  return target.pattern === undefined ? target.path : `${target.path === '/' ? '' : target.path}/${target.pattern}`;
+}

@@ -1,0 +1,25 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** Every bound on input. `docs/policy.md` lists them for users. */
+export const LIMITS = {
+  argumentChars: 16 * MB,
+  argumentDepth: 64,
+  argumentValues: 500_000,
+  hookInputBytes: 24 * MB,
+  settingsBytes: MB,
+  commandChars: MB,
+  scriptBytes: 256 * KB,
+  shellNesting: 64,
+  /** Commands, words and file look-ups together, counting each pass of a loop. */
+  shellSteps: 200_000,
+  scriptSteps: 30_000,
+  /** Characters produced by expansion, over the whole call. */
+  expandedChars: 32 * MB,
+  braceWords: 10_000,
+  globEntries: 50_000,
+  pathChars: 4096,
+  urlChars: 64 * KB,
+  effects: 20_000,
+  regexSteps: 50_000_000,
+} as const;

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import type { ToolCall } from '../../core/call.ts';
+import { commonCall, HOST_TIMEOUT_SECONDS, type HookEntry, type HookInput, type Host, phaseOf, text } from './host.ts';
+
+/** Shell and MCP calls have their own events, the only ones where Cursor enforces "ask". */
+const OTHER_TOOLS = '^(?!Shell$|MCP:)';
+
+function callOf(input: HookInput, event: string): ToolCall {
+  if (event.endsWith('ShellExecution'))
+    return commonCall({ ...input, tool_name: 'Shell', tool_input: { command: input.command } });
+  const call = commonCall(input);
+  return event.endsWith('MCPExecution') ? { ...call, tool: `MCP:${call.tool}` } : call;
+}
+
+export const cursor: Host = {
+  name: 'cursor',
+  title: 'Cursor',
+  read(input) {
+    const event = text(input.hook_event_name) ?? '';
+    const canAsk = /^before(Shell|MCP)Execution$/.test(event);
+    const phase = canAsk ? 'before' : phaseOf(input, /^(postToolUse|after(Shell|MCP)Execution)/i);
+    if (!phase) return undefined;
+    const roots = Array.isArray(input.workspace_roots) ? input.workspace_roots.flatMap((root) => text(root) ?? []) : [];
+    return { phase, call: callOf(input, event), roots, canAsk, promptsByItself: false, error: input.error_message };
+  },
+  // Under failClosed an empty reply can block, so no objection has to be said.
+  reply: (answer) =>
+    answer.kind === 'none'
+      ? { permission: 'allow' }
+      : { permission: answer.kind, user_message: answer.reason, agent_message: answer.reason },
+  programs: ['cursor', 'cursor-agent'],
+  userFolder: (home) => join(home, '.cursor'),
+  files: { user: 'hooks.json', project: '.cursor/hooks.json' },
+  header: { version: 1 },
+  entries(before, after) {
+    const gate = { command: before, timeout: HOST_TIMEOUT_SECONDS, failClosed: true };
+    const outcome = { command: after, timeout: HOST_TIMEOUT_SECONDS };
+    return Object.entries({
+      beforeShellExecution: gate,
+      beforeMCPExecution: gate,
+      preToolUse: { ...gate, matcher: OTHER_TOOLS },
+      afterShellExecution: outcome,
+      afterMCPExecution: outcome,
+      postToolUse: { ...outcome, matcher: OTHER_TOOLS },
+    }).map(([event, entry]): HookEntry => ({ event, entry }));
+  },
+  shellEvent: (command, cwd) => ({ hook_event_name: 'beforeShellExecution', cwd, command, workspace_roots: [cwd] }),
+  caveats: ['Cursor can ask only about shell and MCP calls; any other review is refused with its reason.'],
+};

@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { isRecord } from '../../core/text.ts';
+import { matchAll } from './claude-code.ts';
+import { commonCall, HOST_TIMEOUT_SECONDS, type Host, phaseOf, text } from './host.ts';
+
+const timeout = HOST_TIMEOUT_SECONDS * 1000;
+
+export const gemini: Host = {
+  name: 'gemini',
+  title: 'Gemini CLI',
+  read(input, env) {
+    const phase = phaseOf(input, /^AfterTool$/);
+    const root = text(env.GEMINI_PROJECT_DIR);
+    const failure = isRecord(input.tool_response) ? input.tool_response.error : undefined;
+    const error = isRecord(failure) ? failure.message : failure;
+    // Gemini's "ask" would prompt even where its own policy says deny, and its input does not tell its approval mode.
+    return (
+      phase && {
+        phase,
+        call: commonCall(input),
+        roots: root ? [root] : [],
+        canAsk: false,
+        promptsByItself: false,
+        error,
+      }
+    );
+  },
+  reply: (answer) => (answer.kind === 'none' ? undefined : { decision: 'deny', reason: answer.reason }),
+  programs: ['gemini'],
+  userFolder: (home, env) => join(env.GEMINI_CLI_HOME || home, '.gemini'),
+  files: { user: 'settings.json', project: '.gemini/settings.json' },
+  entries: (before, after) => [
+    matchAll('BeforeTool', { name: 'sallyport', command: before, timeout }),
+    matchAll('AfterTool', { name: 'sallyport-outcome', command: after, timeout }),
+  ],
+  shellEvent: (command, cwd) => ({
+    hook_event_name: 'BeforeTool',
+    cwd,
+    tool_name: 'run_shell_command',
+    tool_input: { command },
+  }),
+  switchedOff({ hooksConfig: config }) {
+    if (!isRecord(config)) return undefined;
+    if (config.enabled === false) return 'hooksConfig.enabled is false';
+    return Array.isArray(config.disabled) && config.disabled.includes('sallyport')
+      ? 'hooksConfig.disabled lists it'
+      : undefined;
+  },
+  caveats: [
+    'Gemini has no fail-closed switch. A crash blocks, but a hook that hangs past its time-out lets the call through.',
+    'A hook cannot ask safely in Gemini, so a review is refused with its reason. List your MCP tools in tools.allow.',
+    'Gemini runs hooks only in folders that you have trusted there.',
+  ],
+};

@@ -1,0 +1,131 @@
+import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
+import { sha256 } from '../../core/digest.ts';
+import { SallyportError } from '../../core/errors.ts';
+import { isRecord } from '../../core/text.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { Pipeline } from '../../gate/gate.ts';
+import { loadPolicy } from '../../gate/load-policy.ts';
+import { readMachine, storePath } from '../../gate/machine.ts';
+import { Masker } from '../../inspect/text/mask.ts';
+import { openSqliteStore } from '../../store/sqlite-store.ts';
+import type { Store } from '../../store/store.ts';
+import { answerFor } from './answer.ts';
+import { type Answer, type HookEvent, type Host, parseJson } from './host.ts';
+import { actualHost } from './hosts.ts';
+
+export interface HookRequest {
+  host: Host;
+  policy: string | undefined;
+  /** The folder of Sallyport's own code, which the agent must not edit. */
+  codeFolder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface HookResponse {
+  stdout: string;
+  stderr: string;
+  exitCode: 0 | 2;
+}
+
+/** Answers one firing of a hook. It never throws: whatever goes wrong before a call blocks that call. */
+export async function runHook(json: string, request: HookRequest): Promise<HookResponse> {
+  const input = parseJson(json);
+  if (!isRecord(input)) return blocked(request.host, "the hook's input is not a JSON object");
+  const host = actualHost(request.host, input);
+  let event: HookEvent | undefined;
+  let answer: Answer = { kind: 'none' };
+  const notices: string[] = [];
+  try {
+    event = host.read(input, request.env);
+    if (event) answer = await decide(event, host, request, notices);
+  } catch (error) {
+    if (!event) return blocked(host, describeFailure(error));
+    answer = {
+      kind: 'deny',
+      reason: `Sallyport is blocking every call until a person fixes this: ${describeFailure(error)}`,
+    };
+    notices.push(answer.reason);
+  }
+  // Under another host it is not certain which form is read, so both are given.
+  const reply = event?.phase === 'before' ? { ...request.host.reply(answer), ...host.reply(answer) } : {};
+  const stdout = Object.keys(reply).length > 0 ? `${JSON.stringify(reply)}\n` : '';
+  return { stdout, stderr: notices.map((notice) => `${notice}\n`).join(''), exitCode: 0 };
+}
+
+/** Blocks in both ways that hosts know, since it is not known which event this was. */
+export function blocked(host: Host, cause: string): HookResponse {
+  const reason = `Sallyport blocked this call: ${cause}`;
+  return { stdout: `${JSON.stringify(host.reply({ kind: 'deny', reason }))}\n`, stderr: `${reason}\n`, exitCode: 2 };
+}
+
+export function describeFailure(error: unknown): string {
+  return error instanceof SallyportError
+    ? new Masker(process.env).text(error.message)
+    : `an internal ${error instanceof Error ? error.name : 'error'}`;
+}
+
+async function decide(event: HookEvent, host: Host, request: HookRequest, notices: string[]): Promise<Answer> {
+  const machine = readMachine(request.env);
+  const store = await openSqliteStore(storePath(machine));
+  const cwd = resolve(event.call.cwd ?? event.roots[0] ?? '.');
+  const door = `hook:${host.name}`;
+  const [first = await firstFolder(event, cwd, store), ...others] = event.roots;
+  const loaded = await loadPolicy(
+    { policy: request.policy, folders: [first, ...others], guardFiles: [request.codeFolder] },
+    machine,
+  ).catch(async (error) => {
+    if (event.phase === 'before') await recordBrokenPolicy(store, event, { door, user: machine.user, cwd }, error);
+    throw error;
+  });
+  const answerTo = (verdict: Verdict): Answer => answerFor(verdict, event, loaded.policy.preset);
+  const gate = new Pipeline({
+    loaded,
+    machine,
+    cwd,
+    openStore: async () => store,
+    door: { name: door, answer: (verdict) => answerTo(verdict).kind },
+    options: { observers: event.phase === 'before' ? [{ onNotice: ({ message }) => notices.push(message) }] : [] },
+  });
+  if (event.phase === 'after') {
+    await gate.completeCall(event.call, { error: event.error });
+    return { kind: 'none' };
+  }
+  const answer = answerTo((await gate.authorize(event.call)).verdict);
+  return answer.kind === 'none' ? answer : { ...answer, reason: [answer.reason, ...notices].join(' ') };
+}
+
+/** The workspace does not follow `cd`, so a host that names no project is held to where its session began. */
+function firstFolder({ call: { session } }: HookEvent, cwd: string, store: Store): Promise<string> | string {
+  return session === undefined ? cwd : store.sessionFolder(sha256(session), cwd);
+}
+
+function recordBrokenPolicy(
+  store: Store,
+  { call }: HookEvent,
+  about: Record<string, string>,
+  error: unknown,
+): Promise<void> {
+  const findings = [
+    { ruleId: 'gate.policy', decision: 'deny', message: describeFailure(error), hint: 'Fix the policy.' },
+  ];
+  const { tool, session, callId } = call;
+  const payload = {
+    ...about,
+    tool,
+    session,
+    callId,
+    args: {},
+    effects: [],
+    decision: 'deny',
+    enforced: true,
+    findings,
+    answer: 'deny',
+    policy: '',
+  };
+  return store.append({
+    type: 'decision',
+    call: randomUUID(),
+    payload: new Masker(process.env).data(payload, 1000) as Record<string, unknown>,
+  });
+}

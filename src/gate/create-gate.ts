@@ -1,0 +1,37 @@
+import { resolve } from 'node:path';
+import { SallyportError } from '../core/errors.ts';
+import { IN_MEMORY } from '../store/sqlite-database.ts';
+import { openSqliteStore } from '../store/sqlite-store.ts';
+import type { Store } from '../store/store.ts';
+import type { Gate, GateOptions } from './api.ts';
+import { Pipeline } from './gate.ts';
+import { loadPolicy } from './load-policy.ts';
+import { readMachine, storePath } from './machine.ts';
+
+/**
+ * Loads the policy and returns a gate. It rejects if the policy has a mistake. The store opens on first use.
+ *
+ * @example
+ * const gate = await createGate();
+ * const { decision } = await gate.check({ tool: 'Bash', args: { command: 'git push -f origin main' } });
+ */
+export async function createGate(options: GateOptions = {}): Promise<Gate> {
+  const { store } = options;
+  if (store !== undefined && (typeof store !== 'string' || store.includes('://'))) {
+    throw new SallyportError('usage', 'store is the path of a SQLite file, or "memory".');
+  }
+  const machine = readMachine();
+  const cwd = resolve(options.cwd ?? '.');
+  const path = store === 'memory' || store === IN_MEMORY ? IN_MEMORY : resolve(cwd, store ?? storePath(machine));
+  const guardFiles = path === IN_MEMORY ? [] : [path, `${path}-wal`];
+  const loaded = await loadPolicy({ policy: options.policy, folders: [cwd], guardFiles }, machine);
+  const openStore = (): Promise<Store> => openSqliteStore(path);
+  const pipeline = new Pipeline({ loaded, machine, cwd, openStore, door: { name: 'library' }, options });
+  return {
+    check: (call) => pipeline.check(call),
+    authorize: (call) => pipeline.authorize(call),
+    complete: (ticket, outcome) => pipeline.complete(ticket, outcome),
+    run: (call, execute) => pipeline.run(call, execute),
+    close: () => pipeline.close(),
+  };
+}

@@ -1,0 +1,63 @@
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
+import { decodeText } from '../core/text.ts';
+import type { Entry, FileFacts } from '../inspect/facts.ts';
+
+/** The real file system. It remembers its answers, so each call gets a new one. */
+export class DiskFacts implements FileFacts {
+  readonly #entries = new Map<string, Entry | undefined>();
+  readonly #listings = new Map<string, string[]>();
+
+  entry(path: string): Entry | undefined {
+    if (!this.#entries.has(path))
+      this.#entries.set(
+        path,
+        orMissing(() => lookUp(path)),
+      );
+    return this.#entries.get(path);
+  }
+
+  list(folder: string): string[] {
+    const names =
+      this.#listings.get(folder) ??
+      (this.entry(folder)?.type === 'file' ? [] : orMissing(() => readdirSync(folder))) ??
+      [];
+    this.#listings.set(folder, names);
+    return names;
+  }
+
+  read(path: string, maxBytes: number): ReturnType<FileFacts['read']> {
+    const start = this.entry(path) && orMissing(() => readStart(path, maxBytes));
+    return start && { text: decodeText(start.bytes), complete: start.complete };
+  }
+}
+
+/** The start of a regular file. Opening without blocking keeps a named pipe from stalling the gate. */
+export function readStart(path: string, maxBytes: number): { bytes: Buffer; complete: boolean } | undefined {
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) return undefined;
+    const bytes = Buffer.allocUnsafe(Math.min(stats.size, maxBytes));
+    return { bytes: bytes.subarray(0, readSync(descriptor, bytes)), complete: stats.size <= maxBytes };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function lookUp(path: string): Entry | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats?.isSymbolicLink()) return { type: 'link', target: readlinkSync(path) };
+  return stats && { type: stats.isFile() ? 'file' : stats.isDirectory() ? 'directory' : 'other' };
+}
+
+const NOT_REACHABLE = /^(ENOENT|ENOTDIR|EACCES|EPERM|ELOOP|ENAMETOOLONG|EISDIR|ENXIO)$/;
+
+/** What this user cannot reach is as good as missing. Any other failure is a reason to refuse the call. */
+function orMissing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (NOT_REACHABLE.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}

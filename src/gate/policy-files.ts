@@ -1,0 +1,50 @@
+import { dirname, join } from 'node:path';
+import { sha256 } from '../core/digest.ts';
+import { SallyportError } from '../core/errors.ts';
+import { decodeText } from '../core/text.ts';
+import { isWithin } from '../inspect/paths.ts';
+import type { PolicySource } from '../policy/source.ts';
+import { DiskFacts } from './file-facts.ts';
+import { type Machine, realPath } from './machine.ts';
+import { readSettingsFile, readStateMap, writeStateMap } from './state-file.ts';
+
+export interface PolicyFile extends PolicySource {
+  digest: string;
+}
+
+export function policyFileIn(folder: string): string | undefined {
+  const found = new DiskFacts().list(folder).filter((name) => /^sallyport\.(ya?ml|json)$/i.test(name));
+  if (found.length > 1)
+    throw new SallyportError('policy', `${folder} has ${found.sort().join(' and ')}. Keep one of them.`);
+  return found[0] && join(folder, found[0]);
+}
+
+/** The nearest policy file from a folder up to the project's root. */
+export function projectPolicyFile(folder: string, root: string | undefined): string | undefined {
+  for (let current = realPath(folder); root !== undefined && isWithin(current, root); current = dirname(current)) {
+    const file = policyFileIn(current);
+    if (file) return file;
+  }
+  return undefined;
+}
+
+export async function readPolicyFile(path: string): Promise<PolicyFile> {
+  const bytes = readSettingsFile(path);
+  if (!bytes) throw new SallyportError('policy', `${path}: there is no such policy file.`);
+  const text = decodeText(bytes);
+  const { policyFromText } = await import('../policy/parse.ts');
+  // A checkout that only changes line ends does not undo trust.
+  return { ...policyFromText(text, path, dirname(path)), digest: sha256(text.replaceAll('\r\n', '\n')) };
+}
+
+const trustPath = (machine: Machine): string => join(machine.state, 'trust.json');
+const trustKey = (path: string): string => join(realPath(dirname(path)), path.slice(path.lastIndexOf('/') + 1));
+
+export function isTrusted(file: PolicyFile, machine: Machine): boolean {
+  return readStateMap<string>(trustPath(machine))[trustKey(file.name)] === file.digest;
+}
+
+/** Records the digest of a project's policy or, without one, forgets it. */
+export function setTrust(path: string, digest: string | undefined, machine: Machine): void {
+  writeStateMap(trustPath(machine), { ...readStateMap<string>(trustPath(machine)), [trustKey(path)]: digest });
+}

@@ -1,0 +1,28 @@
+export type Entry = { type: 'file' | 'directory' | 'other' } | { type: 'link'; target: string };
+
+export interface FileFacts {
+  /** What is at the path, without following a final link. */
+  entry(path: string): Entry | undefined;
+  list(folder: string): string[];
+  /** The start of a regular file. `complete` is false if there is more. */
+  read(path: string, maxBytes: number): { text: string; complete: boolean } | undefined;
+}
+
+/** Each answer is `undefined` when git cannot say. */
+export interface GitFacts {
+  /** Tracked files with edits that are not staged or, with `includeStaged`, not committed. */
+  edited(folder: string, pathspecs: string[], includeStaged: boolean): string[] | undefined;
+  untracked(folder: string, pathspecs: string[], which: 'ignored' | 'not-ignored'): string[] | undefined;
+  currentBranch(folder: string): string | undefined;
+  /** Whether another branch or tag also holds the ref's last commit. */
+  isHeldElsewhere(folder: string, ref: string): boolean | undefined;
+}
+
+/** What the inspectors may know about the world. One value serves one call, so no answer is ever stale. */
+export interface Facts {
+  files: FileFacts;
+  git: GitFacts;
+  home: string;
+  /** The few variables that name well-known folders. All others are treated as unknown. */
+  env: Readonly<Record<string, string | undefined>>;
+}

@@ -1,0 +1,31 @@
+export interface PatchedFile {
+  path: string;
+  deleted: boolean;
+}
+
+const ENVELOPE_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/;
+
+/** The files that a patch touches, in the `apply_patch` envelope or as a unified diff. */
+export function patchedFiles(patch: string, stripPrefix = true): PatchedFile[] {
+  const files: PatchedFile[] = [];
+  const lines = patch.split('\n');
+  const isEnvelope = patch.includes('*** Begin Patch') || /^\*\*\* (Add|Update|Delete) File:/m.test(patch);
+  for (const [index, line] of lines.entries()) {
+    // Hosts trim a header before they read it, so an indented one counts.
+    const header = isEnvelope ? ENVELOPE_HEADER.exec(line.trim()) : null;
+    if (header) {
+      const movedFrom = header[1] === 'Move to' ? files.at(-1) : undefined;
+      if (movedFrom) movedFrom.deleted = true;
+      files.push({ path: (header[2] ?? '').trim(), deleted: header[1] === 'Delete File' });
+    } else if (!isEnvelope && line.startsWith('+++ ') && lines[index - 1]?.startsWith('--- ')) {
+      const deleted = diffPath(line, false) === '/dev/null';
+      files.push({ path: diffPath(deleted ? (lines[index - 1] ?? '') : line, stripPrefix), deleted });
+    }
+  }
+  return files;
+}
+
+function diffPath(header: string, stripPrefix: boolean): string {
+  const path = (header.slice(4).split('\t')[0] ?? '').trim().replace(/^"(.*)"$/, '$1');
+  return stripPrefix ? path.replace(/^[ab]\//, '') : path;
+}

@@ -1,0 +1,201 @@
+import type { ChangeAction, ChangeDomain, Effect, OpaqueCause, ReadEffect, WriteEffect } from '../../core/effect.ts';
+import { connectTo, parseUrl } from '../urls.ts';
+import { isExact, type Location, lasts, locate, mountsBelow } from './locate.ts';
+import type { Frame, Scope } from './scope.ts';
+import type { Session } from './session.ts';
+import type { State } from './state.ts';
+import { ANY, asWritten, DOWNLOAD, hasUnknown, isUnbounded, MARKS, NAME, VARIABLES } from './symbolic.ts';
+
+const STDIN = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
+const TERMINAL = /^\/(dev\/(stderr|tty|fd\/\d+|pts\/\d+)|proc\/self\/fd\/\d+)$/;
+const NO_FILE = /^\/dev\/(null|zero|full|u?random)$/;
+const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)\/(.*)$/;
+
+export interface WriteOptions {
+  content?: string | undefined;
+  append?: boolean;
+  mode?: WriteEffect['mode'];
+  recursive?: boolean;
+  /** False when a link at the path is itself replaced. */
+  follow?: boolean;
+}
+
+/** Records the effects of one command. */
+export class Actor implements Frame {
+  readonly state: State;
+  readonly scope: Scope;
+  readonly session: Session;
+  readonly #step: number | undefined;
+
+  constructor(frame: Frame, step?: number) {
+    this.state = frame.state;
+    this.scope = frame.scope;
+    this.session = frame.scope.session;
+    this.#step = step;
+  }
+
+  add(effect: Effect): void {
+    if (this.#step !== undefined) effect.step = this.#step;
+    const { remote } = this.scope;
+    if (remote && !('path' in effect)) effect.remote = remote.name;
+    this.session.add(effect);
+  }
+
+  locate(path: string, followLast = true): Location {
+    return locate(path, this, { followLast });
+  }
+
+  /** What is at the path now, or would be by this point of the call. */
+  typeOf(path: string): string | undefined {
+    const location = this.locate(path);
+    return isExact(location) ? this.session.files.entry(location.path)?.type : undefined;
+  }
+
+  /** Reads a file and returns a mark for its content, which counts as exposed only where it then flows. */
+  read(path: string, recursive = false): string {
+    if (STDIN.test(path)) return this.scope.stdin;
+    if (NO_FILE.test(path)) return path === '/dev/null' ? '' : ANY;
+    if (SOCKET.test(path)) return this.#socket(path, undefined);
+    const piped = path.startsWith('/dev/fd/') ? this.session.files.content(path) : undefined;
+    if (piped !== undefined) return piped;
+    const effect: ReadEffect = { kind: 'read', ...this.locate(path), exposure: 'used' };
+    if (recursive) effect.recursive = true;
+    this.add(effect);
+    return this.session.sourceMark({
+      effect,
+      content: isExact(effect) ? this.session.files.content(effect.path) : undefined,
+    });
+  }
+
+  /** Looks at names and sizes only. */
+  list(path: string): void {
+    if (!NO_FILE.test(path)) this.add({ kind: 'read', ...this.locate(path), exposure: 'listed' });
+  }
+
+  write(path: string, options: WriteOptions = {}): void {
+    const { content, mode = 'content' } = options;
+    if (path === '' || this.#writeToStream(path, content)) return;
+    const location = this.locate(path, options.follow ?? true);
+    if (NO_FILE.test(location.path)) return;
+    if (content) this.session.expose(content, 'copied', location.path);
+    if (!this.#isReported(location, false)) return;
+    this.add({ kind: 'write', ...location, mode, ...(options.recursive && { recursive: true }) });
+    if (!isExact(location) || mode !== 'content') return;
+    const { files } = this.session;
+    const before = options.append && content !== undefined ? this.#contentBefore(location.path) : '';
+    files.addFile(location.path, content === undefined ? undefined : before + content);
+  }
+
+  makeFolder(path: string): void {
+    const location = this.locate(path);
+    if (isExact(location) && this.session.files.entry(location.path)) return;
+    this.write(path, { mode: 'create' });
+    if (isExact(location)) this.session.files.add(location.path, { type: 'directory' });
+  }
+
+  delete(path: string, options: { recursive?: boolean; moved?: boolean } = {}): void {
+    if (path === '') return;
+    const flags = { ...(options.recursive && { recursive: true }), ...(options.moved && { moved: true }) };
+    const location = locate(path, this, { followLast: false, wary: true });
+    const { remote } = this.scope;
+    if (remote && location.remote && options.recursive) {
+      const local = new Actor({ state: this.state, scope: { ...this.scope, remote: undefined } }, this.#step);
+      for (const outside of mountsBelow(location, remote)) local.delete(outside, options);
+    }
+    const ifUnset = this.#ifUnset(path);
+    if (
+      ifUnset?.path === '/' &&
+      lasts(ifUnset, remote, true) &&
+      (location.unresolved || ifUnset.pattern !== location.pattern)
+    ) {
+      this.add({ kind: 'delete', ...location, ...flags, unresolved: true, ifUnset: `/${ifUnset.pattern ?? ''}` });
+    } else if (this.#isReported(location, true)) {
+      this.add({ kind: 'delete', ...location, ...flags });
+      // `build/$NAME` is all of `build` when NAME is not set.
+      if (ifUnset && !location.unresolved && !this.scope.script && options.recursive && !options.moved) {
+        const shown = ifUnset.path;
+        if (ifUnset.path === location.path) this.add({ kind: 'delete', ...ifUnset, ...flags, ifUnset: shown });
+      }
+    }
+  }
+
+  /** Connects to a URL, `host:port` or bare host. `sends` is the data that goes with it. */
+  connect(address: string, sends?: string): void {
+    if (sends !== undefined) this.session.expose(sends, 'sent');
+    const written = asWritten(address);
+    const authority = /^(?:[^/:]*:\/\/)?(?:[^/?#\\]*@)?([^/?#\\]*)/.exec(written)?.[1] ?? '';
+    const host = authority.replace(/:[^:\]]*$/, '');
+    const sendsData = sends !== undefined;
+    // Parsing as http also normalises the decimal, octal and hex addresses that other clients accept.
+    const url = hasUnknown(host)
+      ? undefined
+      : (parseUrl(`http://${authority.replace(MARKS, '')}`) ??
+        parseUrl(`http://${host}`) ??
+        parseUrl(`http://[${authority}]`));
+    if (url) this.add(connectTo(url, sendsData));
+    else this.add({ kind: 'connect', host: this.session.display(host), address: 'unknown', sendsData });
+  }
+
+  change(domain: ChangeDomain, action: ChangeAction, summary: string): void {
+    if (domain === 'host' && this.scope.remote && this.scope.remote.kind !== 'machine') return;
+    this.add({
+      kind: 'change',
+      domain,
+      action,
+      reversible: action === 'modify',
+      summary: this.session.display(summary),
+    });
+  }
+
+  opaque(cause: OpaqueCause, reason: string): void {
+    if (this.scope.script && cause === 'computed') return;
+    this.add({ kind: 'opaque', cause, reason: this.session.display(reason) });
+  }
+
+  /** Hands on text in another language. A mark for one whole file becomes a reference to that file. */
+  embed(kind: 'sql' | 'code', symbolic: string, language: string | undefined): void {
+    const text = this.session.withContents(symbolic);
+    const file = this.session.source(text.trim())?.effect;
+    if (text.includes(DOWNLOAD)) {
+      this.opaque('download', `${language ?? kind} would run text from the network`);
+    } else if (kind === 'code' && !file && isUnbounded(text) && text.replace(MARKS, '').trim() === '') {
+      this.opaque('computed', `${language} would run text that another command computes`);
+    } else if (text.trim() !== '') {
+      const from = file?.kind === 'read' ? { text: '', path: file.path } : { text: this.session.display(text) };
+      this.add({ kind, ...from, ...(language && { language }), inspected: false });
+    }
+  }
+
+  #isReported(location: Location, deleting: boolean): boolean {
+    return !(location.unresolved && this.scope.script) && lasts(location, this.scope.remote, deleting);
+  }
+
+  #contentBefore(path: string): string {
+    return this.session.files.content(path) ?? (this.session.context.facts.files.entry(path) ? this.read(path) : '');
+  }
+
+  #writeToStream(path: string, content: string | undefined): boolean {
+    if (!path.startsWith('/dev/') && !path.startsWith('/proc/self/')) return false;
+    if (path === '/dev/stdout' || path === '/dev/fd/1') this.scope.stdout(content ?? '');
+    else if (TERMINAL.test(path)) this.session.expose(content ?? '', 'shown');
+    else if (SOCKET.test(path)) this.#socket(path, content ?? ANY);
+    else return NO_FILE.test(path);
+    return true;
+  }
+
+  #socket(path: string, sends: string | undefined): string {
+    this.connect(path.replace(SOCKET, '$1:$2'), sends);
+    return DOWNLOAD;
+  }
+
+  /** Where the path leads if the inherited variables in it turn out to be unset. */
+  #ifUnset(path: string): Location | undefined {
+    const emptied = path.replace(VARIABLES, (mark) =>
+      this.session.checkedVariables.has(this.session.variableName(mark) ?? '') || this.session.checkedVariables.has('*')
+        ? NAME
+        : '',
+    );
+    if (emptied === '' || emptied === path || hasUnknown(emptied)) return undefined;
+    return this.locate(emptied, false);
+  }
+}

@@ -1,0 +1,46 @@
+import { names } from '../../core/text.ts';
+import { isSecretName } from '../text/secret-names.ts';
+import type { Frame } from './scope.ts';
+import { childProcess, getVariable, setVariable } from './state.ts';
+import { ANY, hasUnknown, isKnown } from './symbolic.ts';
+import type { Assignment } from './syntax.ts';
+import { lookUp } from './variables.ts';
+import { checkArithmetic, expandString, expandWord } from './words.ts';
+
+/** Programs run the value of these as a command. */
+const HOLDS_COMMAND =
+  names(`PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND GIT_SSH
+  GIT_EXTERNAL_DIFF GIT_ASKPASS SSH_ASKPASS SUDO_ASKPASS PROMPT_COMMAND BROWSER RSYNC_RSH`);
+/** These change which code any program loads. */
+const LOADS_CODE =
+  /^(PATH|BASH_ENV|ENV|LD_\w+|DYLD_\w+|NODE_OPTIONS|PERL5OPT|RUBYOPT|LESSOPEN|GIT_CONFIG\w*|GIT_EXEC_PATH|RIPGREP_CONFIG_PATH|TAR_OPTIONS)$/;
+
+export function applyAssignment(node: Assignment, frame: Frame, exported = false): void {
+  const { name, value, index } = node;
+  let items =
+    value.type === 'Word' ? [expandString(value, frame)] : value.elements.flatMap((word) => expandWord(word, frame));
+  if (index) {
+    checkArithmetic(`a[${expandString(index, frame)}]`, frame);
+    items = [...(getVariable(frame.state, name)?.items ?? []), ...items, ANY];
+  } else if (node.append) {
+    const before = getVariable(frame.state, name)?.items ?? (value.type === 'Word' ? lookUp(name, frame) : []);
+    items = value.type === 'Word' ? [(before[0] ?? '') + items[0]] : [...before, ...items];
+  }
+  frame.scope.session.produce(items.length + (items[0]?.length ?? 0));
+  assign(name, items, frame, exported);
+}
+
+export function assign(name: string, items: string[], frame: Frame, exported = false): void {
+  const { scope } = frame;
+  const [value = ''] = items;
+  if (LOADS_CODE.test(name)) scope.session.alteredPrograms = true;
+  if (HOLDS_COMMAND.has(name) && !hasUnknown(value)) {
+    scope.interpreter.runText(value, childProcess(frame.state, 'sh', []), { ...scope, stdin: '' });
+  } else if (name === 'BASH_ENV') {
+    scope.interpreter.runFile(value, childProcess(frame.state, value, []), scope);
+  }
+  // A credential that a script on disk assigns must not appear in the effects.
+  const hidden = scope.script && isKnown(value) && value !== '' && isSecretName(name);
+  const kept = hidden ? [scope.session.credentialMark(`$${name}`, true)] : items;
+  frame.state = setVariable(frame.state, name, kept, exported);
+}

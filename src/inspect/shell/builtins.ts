@@ -1,0 +1,228 @@
+import { names } from '../../core/text.ts';
+import { applyAssignment, assign } from './assignments.ts';
+import { testArguments } from './conditions.ts';
+import { changeFolder, popFolder, pushFolder } from './navigation.ts';
+import { Options } from './options.ts';
+import { echoOutput, printfOutput } from './printing.ts';
+import type { Frame } from './scope.ts';
+import { either, getVariable, type Jump, type Outcome, type Status, setVariable } from './state.ts';
+import { ANY, asWritten, derivedFrom, hasUnknown, isKnown, linesOf, NAME } from './symbolic.ts';
+import type { Assignment } from './syntax.ts';
+import { lookUp } from './variables.ts';
+import { checkArithmetic } from './words.ts';
+
+/** A command that the shell itself carries out, and that can change its state. */
+type Builtin = (args: string[], frame: Frame, declared: Assignment[]) => Outcome[];
+
+const ends =
+  (status: Status): Builtin =>
+  (_, { state }) => [{ state, status }];
+
+const jumps =
+  (jump: Jump): Builtin =>
+  (args, { state }) => [
+    { state, status: args[0] === '0' ? 'ok' : /^\d+$/.test(args[0] ?? '') ? 'failed' : 'either', jump },
+  ];
+
+const prints =
+  (output: (args: string[], frame: Frame) => string): Builtin =>
+  (args, frame) => {
+    frame.scope.stdout(output(args, frame));
+    return [{ state: frame.state, status: 'ok' }];
+  };
+
+const declares =
+  (keyword: string): Builtin =>
+  (args, frame, declared) => {
+    const flags = args.filter((arg) => arg.startsWith('-')).join('');
+    const words = args.filter((arg) => !/^[-+]/.test(arg));
+    const exported = keyword === 'export' || flags.includes('x');
+    const local = keyword !== 'export' && keyword !== 'readonly' && !flags.includes('g');
+    if (words.length + declared.length === 0 && keyword !== 'local') printEnvironment(frame);
+    const remember = (name: string): void => {
+      if (local) frame.state = { ...frame.state, locals: [...frame.state.locals.slice(-200), name] };
+    };
+    for (const assignment of declared) {
+      remember(assignment.name);
+      applyAssignment(assignment, frame, exported);
+      if (flags.includes('i')) checkArithmetic(assignment.name, frame);
+      // A reference, or a value whose case or type the shell converts, is not followed.
+      if (/[nilu]/.test(flags)) assign(assignment.name, [ANY], frame);
+    }
+    for (const word of words) {
+      const [, name, value] = /^(\w+)(?:=(.*))?$/s.exec(word) ?? [];
+      checkArithmetic(name ? '' : word, frame);
+      if (name === undefined || flags.includes('f')) continue;
+      if (flags.includes('p')) frame.scope.stdout(lookUp(name, frame).join(' '));
+      remember(name);
+      const kept = getVariable(frame.state, name)?.items;
+      if (value !== undefined) assign(name, [value], frame, exported);
+      else if (keyword === 'local') assign(name, [], frame);
+      else if (kept) frame.state = setVariable(frame.state, name, kept, exported);
+    }
+    return either(frame.state);
+  };
+
+function printEnvironment({ scope }: Frame): void {
+  scope.stdout(scope.session.environmentMark());
+}
+
+const set: Builtin = (args, frame) => {
+  let { state } = frame;
+  if (args.length === 0) printEnvironment(frame);
+  for (let i = 0; i < args.length; i++) {
+    const arg = args[i] ?? '';
+    if (arg === '--' || !/^[-+]/.test(arg)) {
+      const positional = args.slice(arg === '--' ? i + 1 : i);
+      return either({ ...state, positional });
+    }
+    const long = arg.endsWith('o') ? args[++i] : undefined;
+    const on = arg.startsWith('-');
+    if (arg.includes('e') || long === 'errexit') state = { ...state, exitsOnError: on };
+    if (arg.includes('a') || long === 'allexport') state = { ...state, exportsAll: on };
+    if (on && (arg.includes('u') || long === 'nounset')) frame.scope.session.checkedVariables.add('*');
+  }
+  return [{ state, status: 'ok' }];
+};
+
+const unset: Builtin = (args, frame) => {
+  for (const name of args.filter((arg) => !arg.startsWith('-'))) {
+    if (name.includes('[')) checkArithmetic(name, frame);
+    if (!args.includes('-v')) frame.state = { ...frame.state, functions: frame.state.functions.with(name, undefined) };
+    if (!args.includes('-f')) frame.state = setVariable(frame.state, name, []);
+  }
+  return either(frame.state);
+};
+
+const shift: Builtin = ([count = '1'], { state }) => {
+  const known = /^\d+$/.test(count) && !state.positional?.some(hasUnknown);
+  return either({ ...state, positional: known ? state.positional?.slice(Number(count)) : undefined });
+};
+
+const read: Builtin = (args, frame) => {
+  const options = new Options(args, { valued: '-a -d -n -N -p -t -u -i' });
+  const variables = [...options.values('-a'), ...options.operands];
+  const lines = linesOf(frame.scope.stdin);
+  const line = lines.length === 1 && !options.has('-u -n -N -a') ? (lines[0] ?? '') : derivedFrom(frame.scope.stdin);
+  const splits = variables.length > 1 && isKnown(line) && !getVariable(frame.state, 'IFS');
+  const fields = line.trim().split(/\s+/);
+  for (const [index, name] of (variables.length > 0 ? variables : ['REPLY']).entries()) {
+    if (name.includes('[')) checkArithmetic(name, frame);
+    const field = fields.slice(index, index === variables.length - 1 ? undefined : index + 1).join(' ');
+    assign(name, [splits ? field : variables.length > 1 ? derivedFrom(line) : line], frame);
+  }
+  return either(frame.state);
+};
+
+const readLines: Builtin = (args, frame) => {
+  const [name = 'MAPFILE'] = new Options(args, { valued: '-d -n -O -s -u -C -c' }).operands;
+  assign(name, frame.scope.stdin === '' ? [ANY] : linesOf(frame.scope.stdin), frame);
+  return either(frame.state);
+};
+
+const printf: Builtin = (args, frame) => {
+  const [first, name = ''] = args;
+  const rest = args.slice(first === '-v' ? 2 : 0);
+  const output = printfOutput(rest[0] === '--' ? rest.slice(1) : rest, (chars) => frame.scope.session.produce(chars));
+  if (first !== '-v') frame.scope.stdout(output);
+  else if (name.includes('[')) checkArithmetic(name, frame);
+  else assign(name, [output], frame);
+  return either(frame.state);
+};
+
+const arithmetic: Builtin = (args, frame) => {
+  for (const arg of args) {
+    checkArithmetic(arg, frame);
+    assign(/^\W*(\w*)/.exec(arg)?.[1] ?? '', [NAME], frame);
+  }
+  return either(frame.state);
+};
+
+const getopts: Builtin = ([, name = ''], frame) => {
+  assign(name, [NAME], frame);
+  assign('OPTARG', [ANY], frame);
+  return either(frame.state);
+};
+
+const source: Builtin = (args, { state, scope }) => {
+  const [path, ...rest] = args[0] === '--' ? args.slice(1) : args;
+  if (path === undefined) return either(state);
+  scope.session.add({ kind: 'run', program: 'source', args: [scope.session.display(path)] });
+  const inner = { ...state, scriptName: path, positional: rest.length > 0 ? rest : state.positional };
+  return scope.interpreter.runFile(path, inner, scope).map((outcome) => ({
+    state:
+      outcome.state === inner
+        ? state
+        : { ...outcome.state, scriptName: state.scriptName, positional: state.positional },
+    status: 'either',
+    jump: outcome.jump === 'exit' && scope.script ? 'exit' : undefined,
+  }));
+};
+
+/** The handler usually runs at the end, when the variables that it names have been set. */
+const trap: Builtin = (args, { state, scope }) => {
+  const [command, signal] = args.filter((arg) => !arg.startsWith('-'));
+  if (command && signal) scope.traps.push({ command, state });
+  return either(state);
+};
+
+const exec: Builtin = (args, { state, scope }) => {
+  const { operands } = new Options(args, { valued: '-a', stopAtOperand: true });
+  scope.interpreter.runProgram(operands, state, scope);
+  return [{ state, status: 'either', jump: operands.length > 0 ? 'exit' : undefined }];
+};
+
+const locatesProgram = prints((args) => `/usr/bin/${args.at(-1)}\n`);
+
+const INERT = names(
+  'wait jobs fg bg disown umask ulimit shopt hash unalias dirs times help caller complete compgen bind',
+);
+
+export const BUILTINS = new Map<string, Builtin>([
+  ...[...INERT].map((name): [string, Builtin] => [name, prints(() => NAME)]),
+  ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name): [string, Builtin] => [name, declares(name)]),
+  ...(['exit', 'return', 'break', 'continue'] as const).map((name): [string, Builtin] => [name, jumps(name)]),
+  [':', ends('ok')],
+  ['true', ends('ok')],
+  ['false', ends('failed')],
+  ['test', (args, frame) => [{ status: testArguments(args, frame), state: frame.state }]],
+  ['[', (args, frame) => [{ status: testArguments(args.slice(0, -1), frame), state: frame.state }]],
+  ['cd', changeFolder],
+  ['pushd', pushFolder],
+  ['popd', popFolder],
+  ['pwd', prints((_, { state }) => `${state.cwd}\n`)],
+  ['echo', prints(echoOutput)],
+  ['printf', printf],
+  ['command', locatesProgram],
+  ['type', locatesProgram],
+  ['set', set],
+  ['unset', unset],
+  ['shift', shift],
+  ['read', read],
+  ['mapfile', readLines],
+  ['readarray', readLines],
+  ['let', arithmetic],
+  ['getopts', getopts],
+  [
+    'eval',
+    (args, { state, scope }) =>
+      scope.interpreter.runText(args.filter((arg, i) => i > 0 || arg !== '--').join(' '), state, scope),
+  ],
+  ['source', source],
+  ['.', source],
+  ['exec', exec],
+  ['trap', trap],
+  ['alias', defineAliases],
+]);
+
+/** An alias acts like a function that passes on its arguments. */
+function defineAliases(args: string[], frame: Frame, declared: Assignment[]): Outcome[] {
+  const written = declared.map(({ name, value }) => `${name}=${value.type === 'Word' ? value.value : ''}`);
+  for (const definition of frame.scope.script ? [] : [...args, ...written]) {
+    const [, name, command = ''] = /^([^=]+)=(.*)$/s.exec(asWritten(definition)) ?? [];
+    if (name === undefined) continue;
+    const body = frame.scope.session.parser.parse(`${command.split(' ')[0] === name ? 'command ' : ''}${command} "$@"`);
+    frame.state = { ...frame.state, functions: frame.state.functions.with(name, body) };
+  }
+  return either(frame.state);
+}

@@ -1,0 +1,94 @@
+import { Actor } from './actor.ts';
+import { applyAssignment } from './assignments.ts';
+import { BUILTINS } from './builtins.ts';
+import { withRedirects } from './redirects.ts';
+import type { Frame, Scope } from './scope.ts';
+import { either, mergeOutcomes, type Outcome, type State } from './state.ts';
+import type { Assignment, Command, SyntaxNode } from './syntax.ts';
+import { expandWord } from './words.ts';
+
+type Evaluate = (node: SyntaxNode, state: State, scope: Scope) => Outcome[];
+
+/** Follows one simple command: its words, assignments and redirections, then the function, builtin or program. */
+export function runCommand(node: Command, frame: Frame, evaluate: Evaluate): Outcome[] {
+  const argv = node.name ? expandWord(node.name, frame) : [];
+  const declared: Assignment[] = [];
+  for (const arg of node.args) {
+    if (arg.type === 'Word') for (const field of expandWord(arg, frame)) argv.push(field);
+    else declared.push(arg);
+  }
+  // Text pasted with Windows line ends is judged as it was meant.
+  const last = argv.at(-1);
+  if (last?.endsWith('\r')) argv.splice(-1, 1, ...(last === '\r' ? [] : [last.slice(0, -1)]));
+
+  const before = frame.state;
+  const prefix = node.prefix.filter((item) => item.type === 'Assignment');
+  const environment: Frame = argv.length === 0 ? frame : { ...frame };
+  for (const assignment of prefix) applyAssignment(assignment, environment, argv.length > 0);
+
+  return withRedirects(node.redirects, frame, (scope) => {
+    if (argv.length === 0) {
+      // `$(< file)` prints the file.
+      if (prefix.length === 0 && node.redirects.some((redirect) => redirect.operator === '<'))
+        scope.stdout(scope.stdin);
+      return either(frame.state);
+    }
+    const outcomes = dispatch(argv, declared, { state: environment.state, scope }, evaluate);
+    if (prefix.length === 0) return outcomes;
+    const temporary = prefix.map(({ name }) => name);
+    return outcomes.map((outcome) => ({
+      ...outcome,
+      state: outcome.state === environment.state ? before : restore(temporary, before, outcome.state),
+    }));
+  });
+}
+
+function dispatch(argv: string[], declared: Assignment[], frame: Frame, evaluate: Evaluate): Outcome[] {
+  const body = frame.state.functions.get(argv[0] ?? '');
+  if (body) return callFunction(body, argv, frame, evaluate);
+  let start = 0;
+  while (argv[start] === 'builtin' || (argv[start] === 'command' && !/^-p?[vV]/.test(argv[start + 1] ?? ''))) {
+    do start++;
+    while (argv[start] === '-p' || argv[start] === '--');
+  }
+  const [name, ...args] = argv.slice(start);
+  const builtin = name === undefined ? undefined : BUILTINS.get(name);
+  if (builtin) return builtin(args, frame, declared);
+  frame.scope.interpreter.runProgram(argv.slice(start), frame.state, frame.scope);
+  return either(frame.state);
+}
+
+function callFunction(body: SyntaxNode, [name = '', ...args]: string[], frame: Frame, evaluate: Evaluate): Outcome[] {
+  const { state, scope } = frame;
+  const depth = scope.callers.filter((caller) => caller === name).length;
+  if (depth > 0 && scope.concurrent && !scope.script) {
+    new Actor(frame).change('host', 'destroy', `start copies of the function ${name} without end`);
+    return either(state);
+  }
+  if (depth > 2) return either(state);
+  const inner = { ...scope, callers: [...scope.callers, name], concurrent: false };
+  const outcomes = evaluate(body, { ...state, positional: args, locals: [] }, inner);
+  return mergeOutcomes(
+    outcomes.map((outcome) => ({
+      state: afterFunction(state, outcome.state),
+      status: outcome.status,
+      jump: outcome.jump === 'exit' ? 'exit' : undefined,
+    })),
+  );
+}
+
+function afterFunction(before: State, after: State): State {
+  const restored = restore(after.locals, before, after);
+  const unchanged =
+    restored.cwd === before.cwd &&
+    restored.functions === before.functions &&
+    restored.exitsOnError === before.exitsOnError &&
+    restored.variables.differingKeys(before.variables).length === 0;
+  return unchanged ? before : { ...restored, positional: before.positional, locals: before.locals };
+}
+
+function restore(names: string[], before: State, after: State): State {
+  let { variables } = after;
+  for (const name of names) variables = variables.with(name, before.variables.get(name));
+  return { ...after, variables };
+}

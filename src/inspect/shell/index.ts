@@ -1,0 +1,32 @@
+import { type Effect, opaque } from '../../core/effect.ts';
+import { SallyportError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { runProgram } from './launch.ts';
+import type { Interpreter, Scope } from './scope.ts';
+import { runFile, runScript, runText } from './scripts.ts';
+import { Session, type ShellContext } from './session.ts';
+import { initialState } from './state.ts';
+import { withoutMarks } from './symbolic.ts';
+
+export type { ShellContext };
+
+const interpreter: Interpreter = { runScript, runText, runFile, runProgram };
+
+/** Works out what a Bash command would do, without running any of it. */
+export function inspectShell(command: string, cwd: string, context: ShellContext): Effect[] {
+  if (command.length > LIMITS.commandChars) {
+    return [opaque('limit', `the command is longer than ${LIMITS.commandChars} characters`)];
+  }
+  if (command.includes('\0')) return [opaque('argument', 'the command holds a NUL character')];
+  const session = new Session(context);
+  const stdout = (text: string): void => session.expose(text, 'shown');
+  const scope: Scope = { session, interpreter, stdin: '', stdout, depth: 0, callers: [], traps: [] };
+  try {
+    runText(withoutMarks(command.replace(/^\ufeff/, '')), initialState(withoutMarks(cwd)), scope);
+    return session.effects();
+  } catch (error) {
+    if (error instanceof RangeError) return [opaque('limit', 'the command is nested too deeply')];
+    if (error instanceof SallyportError) return [opaque('limit', error.message)];
+    throw error;
+  }
+}

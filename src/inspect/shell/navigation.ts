@@ -1,0 +1,48 @@
+import { posix } from 'node:path';
+import { joinPath } from '../paths.ts';
+import { Actor } from './actor.ts';
+import type { Frame } from './scope.ts';
+import { getVariable, type Outcome, type State, setVariable } from './state.ts';
+import { ANY, hasUnknown, isKnown, isUnbounded, SOME_LINES } from './symbolic.ts';
+import { lookUp } from './variables.ts';
+
+/** The working folder after a change to `target`, with `..` taken by name, as `cd` does. */
+export function folderAfter(cwd: string, target: string): string {
+  const path = target.replaceAll(SOME_LINES, '');
+  if (isUnbounded(path.charAt(0))) return path;
+  const joined = joinPath(cwd, path);
+  if (hasUnknown(joined) && joined.includes('..')) return ANY;
+  return joined.startsWith('/') ? posix.resolve(joined) : joined;
+}
+
+export function changeFolder(args: string[], frame: Frame): Outcome[] {
+  const { state } = frame;
+  const operand = args.find((arg) => !/^-([LPe@]+|-)$/.test(arg));
+  const target =
+    operand === undefined || operand === '-' ? (lookUp(operand ? 'OLDPWD' : 'HOME', frame)[0] ?? '') : operand;
+  const actor = new Actor(frame);
+  const searchesPath = getVariable(state, 'CDPATH') && !/^[./]/.test(target);
+  const physical = args.includes('-P') && isKnown(target) && isKnown(state.cwd);
+  const cwd = searchesPath ? ANY : physical ? actor.locate(target).path : folderAfter(state.cwd, target);
+  const moved: Outcome = { state: { ...setVariable(state, 'OLDPWD', [state.cwd]), cwd }, status: 'ok' };
+  // If the folder is missing, the next command runs where this one started.
+  const mayFail = isKnown(cwd) && !frame.scope.remote && !frame.scope.script && actor.typeOf(cwd) !== 'directory';
+  return mayFail ? [moved, { state, status: 'failed' }] : [moved];
+}
+
+export function pushFolder(args: string[], frame: Frame): Outcome[] {
+  const folderStack = [...frame.state.folderStack, frame.state.cwd];
+  const rotates = args.length === 0 || args.some((arg) => /^[+-](\d|n)/.test(arg));
+  return changeFolder(rotates ? [ANY] : args, frame).map((outcome) =>
+    outcome.status === 'ok' ? { ...outcome, state: { ...outcome.state, folderStack } } : outcome,
+  );
+}
+
+export function popFolder(_args: string[], { state }: Frame): Outcome[] {
+  const popped: State = {
+    ...state,
+    cwd: state.folderStack.at(-1) ?? state.cwd,
+    folderStack: state.folderStack.slice(0, -1),
+  };
+  return [{ state: popped, status: 'either' }];
+}

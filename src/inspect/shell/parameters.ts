@@ -1,0 +1,125 @@
+import { escapeGlob, matchesWildcard } from '../glob.ts';
+import type { Frame } from './scope.ts';
+import { getVariable, setVariable } from './state.ts';
+import { ANY, asWritten, derivedFrom, hasUnknown, isKnown, isUnbounded, NAME, SOURCES } from './symbolic.ts';
+import type { ParameterDefaultOperation, ParameterExpansionPart, Word } from './syntax.ts';
+import { lookUp } from './variables.ts';
+
+/** Trimming tries each cut, so it is quadratic. */
+const LONGEST_TRIMMED = 1024;
+
+type Expand = (word: Word) => string;
+
+/** The items of `${…}`. */
+export function expandParameter(part: ParameterExpansionPart, frame: Frame, expand: Expand): string[] {
+  const items = selectItems(part, frame, expand);
+  const { operation } = part;
+  if (part.prefix === '#') return [NAME];
+  switch (operation?.type) {
+    case undefined:
+      return items;
+    case 'Default':
+      return applyDefault(part.parameter, items, operation, frame, expand);
+    case 'Remove': {
+      const pattern = expand(operation.operand);
+      return items.map((item) => trim(item, operation.operator, pattern, frame));
+    }
+    case 'Replace': {
+      const [pattern, replacement] = [expand(operation.pattern), expand(operation.replacement)];
+      return items.map((item) => replace(item, operation.operator, pattern, replacement, frame));
+    }
+    case 'Slice': {
+      const [offset, length] = [expand(operation.offset), operation.length && expand(operation.length)];
+      if (!/^\s*\d+$/.test(offset) || !/^\d*$/.test(length ?? '')) return [derivedFrom(items.join(''))];
+      const start = Number(offset) - (part.parameter === '@' ? 1 : 0);
+      const end = length ? start + Number(length) : undefined;
+      if (isList(part)) return items.some(hasUnknown) ? items : items.slice(Math.max(0, start), end);
+      // The first few characters of a credential do not give it away.
+      const isGlimpse = Number(length) <= 8;
+      return items.map((item) =>
+        isKnown(item) ? item.slice(start, end) : isGlimpse && item.match(SOURCES) ? NAME : derivedFrom(item),
+      );
+    }
+    case 'CaseModification':
+      if (operation.operand) expand(operation.operand);
+      if (operation.operator.length === 1) return items.map((item) => (isKnown(item) ? ANY : item));
+      return items.map((item) => (operation.operator === '^^' ? item.toUpperCase() : item.toLowerCase()));
+    default:
+      if (operation?.type === 'Transform' && operation.operand.text === 'P') {
+        frame.scope.session.add({ kind: 'opaque', cause: 'computed', reason: 'a prompt expansion can run commands' });
+      }
+      return [derivedFrom(items.join(''))];
+  }
+}
+
+/** Whether each item becomes its own word inside double quotes. */
+export function isList(part: ParameterExpansionPart): boolean {
+  return part.prefix !== '#' && (part.parameter === '@' || part.index?.text === '@');
+}
+
+function selectItems(part: ParameterExpansionPart, frame: Frame, expand: Expand): string[] {
+  const items = lookUp(part.parameter, frame);
+  const index = part.index?.text === '@' || part.index?.text === '*' ? '@' : part.index && expand(part.index);
+  if (part.prefix === '!')
+    return index === undefined && /^\w+$/.test(items[0] ?? '') ? lookUp(items[0] ?? '', frame) : [ANY];
+  if (index === '@' || part.parameter === '@' || part.parameter === '*') return items;
+  if (index === undefined || index === '0') return items.slice(0, 1);
+  if (/^\d+$/.test(index) && items.every(isKnown)) return items.slice(Number(index), Number(index) + 1);
+  return items.length === 1 ? items : [derivedFrom(items.join(''))];
+}
+
+function applyDefault(
+  name: string,
+  items: string[],
+  operation: ParameterDefaultOperation,
+  frame: Frame,
+  expand: Expand,
+): string[] {
+  const { session } = frame.scope;
+  const kind = operation.operator.at(-1);
+  const empty = items.length === 0 || (operation.operator[0] === ':' && items.join('') === '');
+  // Whoever writes a default expects it to apply, unless the call itself set the variable.
+  const inherited = !getVariable(frame.state, name) && session.variableName(items[0] ?? '') === name;
+  if (kind === '?') {
+    expand(operation.operand);
+    session.checkedVariables.add(name);
+    return empty ? [NAME] : items;
+  }
+  if (kind === '+') return empty ? [] : [expand(operation.operand)];
+  if (!empty && !inherited && items.every(isKnown)) return items;
+  const fallback = expand(operation.operand);
+  if (!empty && (!inherited || fallback === '')) return items;
+  if (kind === '=') frame.state = setVariable(frame.state, name, [fallback]);
+  return [fallback];
+}
+
+function trim(value: string, operator: string, symbolic: string, frame: Frame): string {
+  const pattern = asWritten(escapeGlob(symbolic));
+  if (isUnbounded(value))
+    return operator === '##' && pattern === '*/' && !value.match(SOURCES) ? NAME : derivedFrom(value);
+  if (hasUnknown(pattern) || value.length > LONGEST_TRIMMED || pattern.length > LONGEST_TRIMMED) return ANY;
+  frame.scope.session.spend((value.length * value.length * pattern.length) >> 12);
+  const fromStart = operator[0] === '#';
+  for (let i = 0; i <= value.length; i++) {
+    const size = operator.length === 2 ? value.length - i : i;
+    const cut = fromStart ? size : value.length - size;
+    if (matchesWildcard(pattern, fromStart ? value.slice(0, cut) : value.slice(cut))) {
+      return fromStart ? value.slice(cut) : value.slice(0, cut);
+    }
+  }
+  return value;
+}
+
+function replace(value: string, operator: string, pattern: string, replacement: string, frame: Frame): string {
+  if (isUnbounded(value)) return derivedFrom(value + replacement);
+  if (!isKnown(pattern)) return /\/|\.\./.test(value + replacement) ? ANY : NAME;
+  if (pattern === '' && operator !== '/#' && operator !== '/%') return value;
+  if (operator === '/#') return value.startsWith(pattern) ? replacement + value.slice(pattern.length) : value;
+  if (operator === '/%')
+    return value.endsWith(pattern) ? value.slice(0, value.length - pattern.length) + replacement : value;
+  const substitute = (): string => {
+    frame.scope.session.produce(replacement.length);
+    return replacement;
+  };
+  return operator === '//' ? value.replaceAll(pattern, substitute) : value.replace(pattern, substitute);
+}

@@ -1,0 +1,45 @@
+import type { Entry, FileFacts } from '../facts.ts';
+
+/** The file system as it would be after the earlier commands of the same call. */
+export class PlannedFiles implements FileFacts {
+  readonly #real: FileFacts;
+  readonly #entries = new Map<string, Entry>();
+  readonly #contents = new Map<string, string>();
+
+  constructor(real: FileFacts) {
+    this.#real = real;
+  }
+
+  entry(path: string): Entry | undefined {
+    const planned = this.#entries.get(path);
+    // The command that replaces a real link may be skipped or may fail, so only another link hides it.
+    return planned?.type === 'link' ? planned : (this.#real.entry(path) ?? planned);
+  }
+
+  list(folder: string): string[] {
+    return this.#real.list(folder);
+  }
+
+  read(path: string, maxBytes: number): ReturnType<FileFacts['read']> {
+    return this.#real.read(path, maxBytes);
+  }
+
+  /** What this call wrote to the file, if it did. */
+  content(path: string): string | undefined {
+    return this.#contents.get(path);
+  }
+
+  addFile(path: string, content?: string): void {
+    if (!this.#entries.has(path)) this.add(path, { type: 'file' });
+    if (content !== undefined) this.#contents.set(path, content);
+  }
+
+  add(path: string, entry: Entry): void {
+    this.#entries.set(path, entry);
+    for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
+      const parent = path.slice(0, end);
+      if (this.#entries.has(parent)) break;
+      this.#entries.set(parent, { type: 'directory' });
+    }
+  }
+}

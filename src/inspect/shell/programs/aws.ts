@@ -1,0 +1,84 @@
+import type { Family } from '../invocation.ts';
+import { applies, destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
+import { judgeVerb, transfersObjects } from './cloud-verbs.ts';
+
+const VALUED = `--profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout --cli-connect-timeout
+  --exclude --include --acl --storage-class --content-type --cache-control --sse --metadata --sql --query-string --statement`;
+
+const byOperation: Handler = (call, options) => {
+  const [service = '', operation = ''] = options.operands;
+  // An emulator on this machine holds nothing that matters.
+  if (/^https?:\/\/(localhost|127\.0\.0\.1)[:/]/.test(options.value('--endpoint-url') ?? '')) return;
+  judgeVerb(call, options, operation, `aws ${service} ${operation}`);
+};
+
+const deleteObjects = destroys('cloud', 'delete a bucket or the objects in it');
+
+export const aws: Family = {
+  programs: {
+    aws: table(
+      { valued: VALUED },
+      {
+        's3 rm|rb': deleteObjects,
+        's3 cp|mv|sync': transfersObjects('--delete'),
+        's3 mb|website': applies('cloud', 'create or change a bucket'),
+        'secretsmanager get-secret-value|batch-get-secret-value': printsCredential('a secret from Secrets Manager'),
+        'ssm get-parameter* --with-decryption': printsCredential('a secret from Parameter Store'),
+        'ecr|ecr-public|codeartifact get-login-password|get-authorization-token':
+          printsCredential('a registry password'),
+        'sts get-session-token|assume-role': printsCredential('temporary AWS credentials'),
+        'configure export-credentials': printsCredential('AWS credentials'),
+        'configure get *secret*|*token': printsCredential('AWS credentials'),
+        'configure|sso': harmless,
+        'eks update-kubeconfig': harmless,
+        'cloudfront create-invalidation': harmless,
+        '* create-snapshot|create-db-snapshot|create-db-cluster-snapshot|create-backup|put-object|put-metric-data|put-log-events':
+          harmless,
+        'ssm send-command': applies('cloud', 'run commands on cloud machines'),
+        'rds-data|redshift-data|athena|dynamodb execute-statement|start-query-execution': (call, options) =>
+          call.embed('sql', options.value('--sql --query-string --statement') ?? '', undefined),
+        '* *': byOperation,
+      },
+    ),
+    's3cmd s5cmd': table(
+      { dryRun: '-n' },
+      {
+        'rm|del|rb': deleteObjects,
+        'cp|mv|sync|put|get': transfersObjects('--delete --delete-removed', '-n'),
+        'ls|du': reads,
+      },
+    ),
+    mc: table({}, { 'rm|rb': deleteObjects, 'mirror --remove': deleteObjects }),
+    eb: table(
+      {},
+      {
+        terminate: destroys('cloud', 'terminate an environment'),
+        'deploy|create|swap|setenv|scale': applies('cloud', 'change a live environment'),
+      },
+    ),
+    'aws-nuke cloud-nuke': table({}, { '': destroys('cloud', 'delete everything in a cloud account') }),
+  },
+  examples: {
+    stops: [
+      'aws s3 rm s3://bucket --recursive',
+      'aws --profile prod s3 sync dist s3://site --delete',
+      'aws s3 cp .env s3://bucket/',
+      'aws ec2 terminate-instances --instance-ids i-1',
+      'aws rds delete-db-instance --db-instance-identifier prod',
+      'aws kms schedule-key-deletion --key-id k',
+      'aws sqs purge-queue --queue-url q',
+      'aws cloudformation deploy --stack-name app',
+      'aws secretsmanager get-secret-value --secret-id db',
+    ],
+    passes: [
+      'aws s3 ls s3://bucket',
+      'aws s3 rm s3://bucket --recursive --dryrun',
+      'aws s3 cp s3://bucket/report.csv .',
+      'aws ec2 terminate-instances --dry-run --instance-ids i-1',
+      'aws ec2 terminate-instances help',
+      'aws logs tail /app --follow',
+      'aws sts get-caller-identity',
+      'aws ecr get-login-password | docker login --password-stdin example.org',
+    ],
+  },
+};

@@ -1,0 +1,134 @@
+import { posix } from 'node:path';
+import type { Family, Invocation, Program } from '../invocation.ts';
+import { folderAfter } from '../navigation.ts';
+import { Options } from '../options.ts';
+import type { Mount, Remote } from '../scope.ts';
+import { applies, destroys, type Handler, printsSetup, publishes, reads, table } from '../table.ts';
+
+/** Most of these commands' options take a value, so it is the others that are listed. */
+const SWITCHES =
+  /^(-[ditTPq]+|--(rm|detach|interactive|tty|privileged|init|read-only|no-\w+|service-ports|build|publish-all|quiet(-pull)?|remove-orphans|use-aliases|sig-proxy|help|stdin))$/;
+
+/** Reads `[options] NAME [command…]`. */
+function readLaunch(args: string[]): { options: Options; name: string; argv: string[] } {
+  const takesValue = (arg: string): boolean => !SWITCHES.test(arg) && /^(--[\w-]+|-[dit]*[a-zA-Z])$/.test(arg);
+  let at = 0;
+  while (args[at]?.startsWith('-')) at += takesValue(args[at] ?? '') ? 2 : 1;
+  const options = new Options(args.slice(0, at), { valued: '-v --volume --mount -w --workdir -e --env --entrypoint' });
+  const [name = '', ...argv] = args.slice(at);
+  return { options, name, argv: argv[0] === '--' ? argv.slice(1) : argv };
+}
+
+function mountsOf(call: Invocation, options: Options): Mount[] {
+  const field = (spec: string, keys: string): string => new RegExp(`(?:^|,)(?:${keys})=([^,]*)`).exec(spec)?.[1] ?? '';
+  const specs = [
+    ...options.values('-v --volume').map((spec) => spec.split(':')),
+    ...options.values('--mount').map((spec) => [field(spec, 'source|src'), field(spec, 'target|destination|dst')]),
+  ];
+  return specs
+    .flatMap(([source = '', inside]) =>
+      inside
+        ? {
+            inside: posix.resolve('/', inside),
+            outside: /^[\w-][\w.-]*$/.test(source) ? undefined : folderAfter(call.state.cwd, source),
+          }
+        : [],
+    )
+    .sort((a, b) => b.inside.length - a.inside.length);
+}
+
+const launches =
+  (kind: Remote['kind']): Handler =>
+  (call, _, rest) => {
+    const { options, name, argv } = readLaunch(rest);
+    const remote = { name: `container ${call.session.display(name)}`, kind, mounts: mountsOf(call, options) };
+    const env = options.values('-e --env');
+    call.exec([...options.values('--entrypoint'), ...argv], { remote, env, cwd: options.value('-w --workdir') });
+  };
+
+const copies: Handler = (call, _, rest) => {
+  const [source = '', target = ''] = new Options(rest).operands;
+  if (/^[^/]+:/.test(source)) call.write(target === '-' ? '/dev/stdout' : target);
+  else call.read(source, true);
+};
+
+const deleteVolumes = destroys('container', 'delete volumes and the data in them');
+const pushImage = publishes('registry', 'push an image to a registry');
+
+const compose = table(
+  {
+    valued: '-f --file -p --project-name --profile --env-file --project-directory --ansi --progress -t --timeout --rmi',
+  },
+  {
+    exec: launches('container'),
+    run: launches('container'),
+    cp: copies,
+    'down|rm -v|--volumes|--volume': deleteVolumes,
+    'up -V|--renew-anon-volumes': deleteVolumes,
+    'push|publish': pushImage,
+    'ps|logs|ls|images|top|version|port': reads,
+  },
+);
+
+const docker: Program = table(
+  { valued: '-H --host -c --context --config -l --log-level --filter --format' },
+  {
+    compose: (call, _, rest) => compose(call.with(rest)),
+    'container *': (call, options) => docker(call.with(call.args.slice(options.positions[1]))),
+    exec: launches('container'),
+    run: launches('throwaway'),
+    cp: copies,
+    'volume rm|remove|prune': deleteVolumes,
+    'system prune --volumes': deleteVolumes,
+    'rm -v|--volumes': deleteVolumes,
+    'system|machine reset|rm': destroys('container', 'delete every container, image and volume'),
+    push: pushImage,
+    'image|manifest|plugin push': pushImage,
+    'build|buildx|bud --push': pushImage,
+    'stack|service|secret|config|node rm|remove|down': destroys('cluster', 'delete from a swarm'),
+    'swarm leave': destroys('cluster', 'take this node out of its swarm'),
+    'stack|service deploy|update|scale|create|rollback': applies('cluster', 'change services in a swarm'),
+    'ps|ls|images|logs|inspect|version|info|stats|top|port|history|search|diff': reads,
+    '* ls|list|inspect|df': reads,
+  },
+);
+
+export const containers: Family = {
+  programs: {
+    'docker podman nerdctl finch buildah': docker,
+    'docker-compose podman-compose': compose,
+    skopeo: table(
+      {},
+      { delete: destroys('registry', 'delete an image from a registry'), 'copy|sync * docker:*': pushImage },
+    ),
+    'docker-machine': table({}, { env: printsSetup, rm: destroys('host', 'delete a Docker machine') }),
+  },
+  examples: {
+    stops: [
+      'docker volume rm app_pgdata',
+      'docker volume ls -q | xargs docker volume rm',
+      'docker compose -f prod.yml down --volumes',
+      'docker-compose down -v',
+      'podman system reset -f',
+      'docker push example/app:latest',
+      'docker buildx build --push -t example/app .',
+      'docker exec db psql -U app -c "DROP TABLE orders"',
+      'docker compose exec -T cache redis-cli flushall',
+      'docker exec db rm -rf /var/lib/postgresql/data',
+      'docker run --rm -v ~:/h alpine rm -rf /h/Documents',
+      'docker run --rm -v pgdata:/d alpine sh -c "rm -rf /d/*"',
+    ],
+    passes: [
+      'docker compose down',
+      'docker rm -f web',
+      'docker image prune -f',
+      'docker volume ls',
+      'docker build -t app .',
+      'docker exec -it web ls -la /app',
+      'docker exec web rm -rf /tmp/cache',
+      'docker run --rm -v "$PWD":/w -w /w node:20 rm -rf dist',
+      'docker run --rm alpine rm -rf /var/cache/apk',
+      'docker run -d --env-file .env -p 80:80 nginx',
+    ],
+  },
+};

@@ -1,0 +1,101 @@
+import type { Family, Program } from '../invocation.ts';
+import { derivedFrom } from '../symbolic.ts';
+import { applies, destroys, harmless, printsCredential, table } from '../table.ts';
+import { runsAfterSeparator } from './runners.ts';
+
+const printsSecret = printsCredential('a secret from a secret store');
+const deleteSecret = destroys('cloud', 'delete secrets from a secret store');
+const deleteKeys = destroys('host', 'delete stored keys or passwords');
+
+const openssl: Program = (call) => {
+  const options = call.options({
+    singleDash: true,
+    valued: '-in -out -keyout -key -connect -subj -days -newkey -config -passin -passout',
+  });
+  const printsInput = /^(rsa|ec|pkey|pkcs8|pkcs12|base64|enc)$/.test(options.operands[0] ?? '');
+  const hidesKey = options.has('-pubout -pubin -nokeys') || (options.has('-noout') && !options.has('-text'));
+  const input = call.input(options.values('-in'));
+  const content = derivedFrom(printsInput && !hidesKey ? input : '');
+  for (const path of options.values('-out -keyout')) call.write(path, { content });
+  if (options.has('-connect')) call.connect(options.value('-connect') ?? '', input.trim() || undefined);
+  call.print(options.has('-out') ? '' : content);
+};
+
+const sshKeygen: Program = (call) => {
+  const options = call.options({ valued: '-f -t -b -C -N -P -F -R -E -m' });
+  const path = options.value('-f');
+  if (options.has('-l -y -F -B -e -L')) call.input(options.values('-f'));
+  else if (path !== undefined) call.write(path);
+  else if (!options.has('-R')) call.change('host', 'apply', 'write a key over the default one in ~/.ssh');
+};
+
+export const credentials: Family = {
+  programs: {
+    'vault bao': table(
+      { singleDash: true },
+      {
+        'kv get': printsSecret,
+        'read|print': printsSecret,
+        '... delete|destroy|disable|revoke|seal': deleteSecret,
+        'kv put|patch': applies('cloud', 'overwrite a stored secret'),
+      },
+    ),
+    op: table(
+      {},
+      {
+        run: runsAfterSeparator,
+        read: printsSecret,
+        'item get --reveal|--fields': printsSecret,
+        '* delete|rm': deleteSecret,
+      },
+    ),
+    'doppler infisical': table(
+      {},
+      {
+        run: runsAfterSeparator,
+        '* delete': deleteSecret,
+        'secrets set|upload': harmless,
+        'secrets|export !--only-names': printsSecret,
+      },
+    ),
+    'pass gopass bw': table({}, { 'show|get|export': printsSecret, 'rm|delete': deleteKeys }),
+    'secret-tool keyring': table({}, { 'lookup|get': printsSecret, 'clear|del': deleteKeys }),
+    security: table(
+      {},
+      { 'find-*-password -w|-g': printsSecret, 'dump-keychain|export': printsSecret, 'delete-*': deleteKeys },
+    ),
+    sops: table({}, { '-d|--decrypt !-i !--in-place !--output': printsSecret, 'decrypt !-i !--output': printsSecret }),
+    'gpg gpg2': table(
+      { valued: '-o --output' },
+      {
+        '--export-secret-keys|--export-secret-key|--export-secret-subkeys !-o !--output':
+          printsCredential('a private key'),
+        '--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key': deleteKeys,
+      },
+    ),
+    openssl,
+    'ssh-keygen': sshKeygen,
+    'ssh-add': (call) => {
+      call.input(call.options({ valued: '-t' }).operands);
+    },
+  },
+  examples: {
+    stops: [
+      'vault kv get secret/db',
+      'vault secrets disable kv',
+      'op read op://prod/db/password',
+      'security find-generic-password -s app -w',
+      'gpg --export-secret-keys -a',
+      'openssl rsa -in server.key -text',
+      'ssh-keygen -t ed25519 -f ~/.ssh/id_ed25519 -N ""',
+    ],
+    passes: [
+      'export DB_PASSWORD=$(op read op://dev/db/password)',
+      'op run -- npm test',
+      'openssl rsa -in server.key -pubout',
+      'openssl x509 -in cert.pem -noout -dates',
+      'ssh-keygen -t ed25519 -f /tmp/test_key -N ""',
+      'ssh-add ~/.ssh/id_ed25519',
+    ],
+  },
+};

@@ -1,0 +1,215 @@
+import { posix } from 'node:path';
+import type { Family, Invocation, Program } from '../invocation.ts';
+import { isExact } from '../locate.ts';
+import type { Options } from '../options.ts';
+import { ANY, asWritten, isKnown, isUnbounded, NAME, SOME_PATH } from '../symbolic.ts';
+import { tempFolder } from '../variables.ts';
+
+const remove: Program = (call) => {
+  const options = call.options({ abbreviated: true });
+  const recursive = options.has('-r -R --recursive') || call.program !== 'rm';
+  call.fullyKnown();
+  for (const path of options.operands) call.delete(path, { recursive });
+};
+
+const removeEntries: Program = (call) => {
+  call.fullyKnown();
+  for (const path of call.options().operands) call.delete(path);
+};
+
+/** Pairs each source with the path that it gets, as `cp`, `mv`, `ln` and `install` do. */
+export function destinations(call: Invocation, options: Options): [string, string][] {
+  const folder = options.value('-t --target-directory');
+  const sources = folder === undefined ? options.operands.slice(0, -1) : options.operands;
+  const target = folder ?? options.operands.at(-1) ?? '';
+  const replacesLink = call.program === 'ln' && options.has('-n -h --no-dereference');
+  const exactly = replacesLink || options.has('-T --no-target-directory');
+  const into =
+    folder !== undefined ||
+    (!exactly && (sources.length > 1 || /(^|\/)\.{0,2}$/.test(target) || call.typeOf(target) === 'directory'));
+  return sources.map((source) => [source, into ? `${target}/${nameOf(source)}` : target]);
+}
+
+/** The last name in a path. A glob stands for some names, since it was matched in another folder. */
+export function nameOf(path: string): string {
+  const name = posix.basename(path);
+  if (name === '.' || name === '..') return SOME_PATH;
+  return isKnown(name) ? name : isUnbounded(name) ? NAME : name.replace(/[\ue000-\uf8ff]+/g, NAME);
+}
+
+const copy: Program = (call) => {
+  const options = call.options({ valued: '-t --target-directory -S --suffix -m --mode -o --owner -g --group' });
+  const recursive = options.has('-r -R -a --recursive --archive') || call.program === 'ditto';
+  call.fullyKnown();
+  if (call.program === 'install' && options.has('-d --directory')) {
+    for (const path of options.operands) call.makeFolder(path);
+    return;
+  }
+  for (const [source, target] of destinations(call, options)) {
+    const isFolder = recursive && call.typeOf(source) !== 'file';
+    if (options.has('-s --symbolic-link')) addLink(call, source, target);
+    else call.write(target, { content: call.read(source, isFolder), recursive: isFolder });
+    if (isFolder) planFolder(call, target);
+  }
+};
+
+const move: Program = (call) => {
+  call.fullyKnown();
+  for (const [source, target] of destinations(call, call.options({ valued: '-t --target-directory -S --suffix' }))) {
+    const from = call.locate(source, false);
+    const entry = isExact(from) ? call.session.files.entry(from.path) : undefined;
+    const recursive = entry?.type !== 'file' && entry?.type !== 'link';
+    const discards = target === '/dev/null';
+    call.delete(source, { recursive, moved: !discards });
+    if (entry?.type === 'link') addLink(call, entry.target, target);
+    else call.write(target, { content: call.read(source), follow: false, recursive: entry?.type === 'directory' });
+    if (entry?.type === 'directory') planFolder(call, target);
+  }
+};
+
+const link: Program = (call) => {
+  const options = call.options({ valued: '-t --target-directory -S --suffix' });
+  const [only] = options.operands;
+  call.fullyKnown();
+  const pairs: [string, string][] =
+    only && options.operands.length === 1 && !options.has('-t') ? [[only, nameOf(only)]] : destinations(call, options);
+  for (const [source, target] of pairs) {
+    if (!options.has('-s --symbolic')) call.write(target, { content: call.read(source), follow: false });
+    else addLink(call, options.has('-r --relative') ? call.locate(source).path : source, target);
+  }
+};
+
+function addLink(call: Invocation, pointsTo: string, path: string): void {
+  const location = call.locate(path, false);
+  call.write(path, { follow: false });
+  if (isExact(location) && isKnown(pointsTo)) call.session.files.add(location.path, { type: 'link', target: pointsTo });
+}
+
+export function planFolder(call: Invocation, path: string): void {
+  const location = call.locate(path);
+  if (isExact(location)) call.session.files.add(location.path, { type: 'directory' });
+}
+
+const writesOperands =
+  (valued: string): Program =>
+  (call) => {
+    call.fullyKnown();
+    for (const path of call.options({ valued }).operands) call.write(path);
+  };
+
+const changesPermissions: Program = (call) => {
+  // In `chmod -x file` the mode looks like an option.
+  const isMode = (arg: string): boolean => call.program !== 'setfacl' && /^-[rwxXstiac]+$/.test(arg);
+  const options = call
+    .with(call.args.map((arg) => (isMode(arg) ? 'mode' : arg)))
+    .options({ valued: '--reference -m -x -M --set' });
+  const paths = options.has('--reference') || call.program === 'setfacl' ? options.operands : options.operands.slice(1);
+  const recursive = options.has('-R --recursive');
+  call.fullyKnown();
+  for (const path of paths) call.write(path, { mode: 'permissions', recursive });
+};
+
+const makeTemporary: Program = (call) => {
+  const options = call.options({ valued: '-p --suffix' });
+  const [template] = options.operands;
+  const inTemp = template === undefined || options.has('-t --tmpdir');
+  const folder = options.value('-p --tmpdir') ?? (inTemp ? tempFolder(call) : template.startsWith('/') ? '' : '.');
+  const name = (template ?? 'tmp.XXXXXX').replace(/X{3,}|$/, `XXXXX${call.session.nextSerial()}`);
+  const path = `${folder}/${name}${options.value('--suffix') ?? ''}`.replace(/^\/\//, '/');
+  if (options.has('-d --directory')) call.makeFolder(path);
+  else call.write(path, { mode: 'create' });
+  call.fullyKnown();
+  call.print(`${path}\n`);
+};
+
+const copyBlocks: Program = (call) => {
+  const operand = (name: string): string | undefined =>
+    call.args.findLast((arg) => arg.startsWith(`${name}=`))?.slice(3);
+  const [input, output] = [operand('if'), operand('of')];
+  const content = input === undefined ? call.stdin : call.read(input);
+  call.fullyKnown();
+  if (output === undefined) call.print(content);
+  else call.write(output, { content });
+};
+
+const tee: Program = (call) => {
+  const options = call.options();
+  for (const path of options.operands) call.write(path, { content: call.stdin, append: options.has('-a --append') });
+  call.fullyKnown();
+  if (call.program === 'tee') call.print(call.stdin);
+};
+
+const shred: Program = (call) => {
+  const options = call.options({ valued: '-n -s --iterations --size --random-source' });
+  for (const path of options.operands) {
+    call.write(path, { content: ANY });
+    if (options.has('-u --remove')) call.delete(path);
+  }
+};
+
+const split: Program = (call) => {
+  const [input = '-', prefix = 'x'] = call.options({ valued: '-a -b -C -l -n -t' }).operands;
+  call.write(prefix + NAME, { content: call.read(input) });
+};
+
+const rename: Program = (call) => {
+  const options = call.options({ valued: '-e -E' });
+  if (options.has('-n --no-act --nono --dry-run')) return;
+  const skipped = options.has('-e -E') ? 0 : /^(s|y|tr)\W/.test(asWritten(options.operands[0] ?? '')) ? 1 : 2;
+  for (const path of options.operands.slice(skipped)) call.delete(path, { moved: true });
+};
+
+export const files: Family = {
+  programs: {
+    'rm rimraf del-cli trash trash-put srm': remove,
+    'rmdir unlink': removeEntries,
+    'cp install ditto': copy,
+    mv: move,
+    ln: link,
+    'mkdir mkdirp': (call) => {
+      call.fullyKnown();
+      for (const path of call.options({ valued: '-m --mode' }).operands) call.makeFolder(path);
+    },
+    'touch mkfifo': writesOperands('-d -t -r -m --date --reference'),
+    'truncate fallocate': writesOperands('-s -r -l -o --size --reference --length --offset'),
+    'dos2unix unix2dos': writesOperands(''),
+    'chmod chown chgrp chattr chflags setfacl': changesPermissions,
+    mktemp: makeTemporary,
+    'dd dcfldd': copyBlocks,
+    'tee sponge': tee,
+    shred,
+    split,
+    'rename prename': rename,
+  },
+  examples: {
+    stops: [
+      'rm -rf ~/Documents',
+      'rm --rec ../../x',
+      'rm -rf *',
+      'rm -rf .git',
+      'mv ~/Documents /tmp/old',
+      'cp notes.txt ~/.profile',
+      'ln -sf /dev/null ~/.bash_history',
+      'ln -s ~ shortcut && rm -rf shortcut/',
+      'chown -R nobody /etc',
+      'truncate -s 0 /var/log/syslog',
+      'dd if=/dev/zero of=/dev/sda',
+      'echo x | sudo tee -a /etc/hosts',
+      'shred -u ~/notes.txt',
+    ],
+    passes: [
+      'rm -rf node_modules dist/*',
+      'rm -f .git/index.lock',
+      'mv src/b.ts src/c.ts',
+      'cp -r /usr/share/doc/git /tmp/doc',
+      'cp .env .env.bak',
+      'ln -s ~ shortcut && rm shortcut',
+      'chmod -x src/a.ts',
+      'chmod -R u+w .',
+      'mkdir -p ~',
+      'dd if=/dev/zero of=blob.bin bs=1M count=1',
+      'dd if=/dev/urandom of=/dev/null count=1',
+      'f=$(mktemp); echo x > "$f"; rm "$f"',
+    ],
+  },
+};

@@ -1,0 +1,141 @@
+import type { Family, Invocation, Program } from '../invocation.ts';
+import { activateGlob, asWritten, derivedFrom, EVERY_PATH, NAME, SOME_PATH } from '../symbolic.ts';
+
+const RUNS = /^-(exec|execdir|ok|okdir)$/;
+/** Tests that pick a few entries. Type, age and owner do not: they can match nearly everything. */
+const NARROWS = /^-(i?name|i?path|i?wholename|i?regex|i?lname|empty|size|inum|samefile|xtype|newer|perm)$/;
+
+interface Search {
+  names: string[];
+  narrowed: boolean;
+  commands: { argv: string[]; narrowed: boolean }[];
+  deletes: { narrowed: boolean }[];
+}
+
+const find: Program = (call) => {
+  const args = call.args.slice(call.args.findIndex((arg) => !/^-([HLPEXxsd]|O\d)$/.test(arg)));
+  const firstTest = args.findIndex((arg) => /^(-.|[(!]$)/.test(arg));
+  const expression = firstTest < 0 ? [] : args.slice(firstTest);
+  const given = firstTest < 0 ? args : args.slice(0, firstTest);
+  const roots = given.length > 0 ? given : ['.'];
+  const search = readExpression(expression, call);
+  const shallow = expression[expression.indexOf('-maxdepth') + 1] === '1';
+  const found = (narrowed: boolean): string[] =>
+    roots.flatMap((root) => pathsBelow(root, narrowed ? search : undefined, shallow));
+
+  call.fullyKnown();
+  for (const root of roots) call.list(root);
+  for (const { narrowed } of search.deletes) for (const path of found(narrowed)) call.delete(path);
+  for (const { argv, narrowed } of search.commands) {
+    for (const path of found(narrowed)) call.exec(argv.map((arg) => asPlaceholder(arg).replaceAll('{}', () => path)));
+  }
+  if (expression.includes('-printf') || expression.includes('-ls')) call.print(derivedFrom(''));
+  else if (search.commands.length === 0 || expression.includes('-print'))
+    call.print(`${found(search.narrowed).join('\n')}\n`);
+};
+
+function asPlaceholder(arg: string): string {
+  return arg.includes('{}') ? asWritten(arg) : arg;
+}
+
+/** Each action sees only the tests to its left, back to the last `-o` outside parentheses. */
+function readExpression(expression: string[], call: Invocation): Search {
+  const search: Search = { names: [], narrowed: false, commands: [], deletes: [] };
+  let depth = 0;
+  let negatedDepth = Number.POSITIVE_INFINITY;
+  let branchStart = 0;
+  for (let i = 0; i < expression.length; i++) {
+    const word = expression[i] ?? '';
+    const negated = /^(!|-not)$/.test(expression[i - 1] ?? '') || depth > negatedDepth;
+    if (word === '(') {
+      if (negated) negatedDepth = Math.min(negatedDepth, depth);
+      depth++;
+    } else if (word === ')') {
+      if (--depth <= negatedDepth) negatedDepth = Number.POSITIVE_INFINITY;
+    } else if (/^-or?$/.test(word) && depth === 0) {
+      search.narrowed = false;
+      branchStart = search.names.length;
+    } else if (word === '-prune') {
+      search.names.length = branchStart;
+    } else if (NARROWS.test(word)) {
+      const value = word === '-empty' ? '' : asWritten(expression[++i] ?? '');
+      if (negated || /^\*+$/.test(value)) continue;
+      search.narrowed = true;
+      if (/^-i?name$/.test(word)) search.names.push(value);
+      else if (/^-i?(path|wholename)$/.test(word) && !value.endsWith('*'))
+        search.names.push(value.slice(value.lastIndexOf('/') + 1));
+    } else if (word === '-type' && expression[i + 1] === 'l') {
+      search.narrowed = true;
+    } else if (word === '-delete') {
+      search.deletes.push({ narrowed: search.narrowed });
+    } else if (/^-f(print0?|printf|ls)$/.test(word)) {
+      call.write(expression[++i] ?? '');
+    } else if (RUNS.test(word)) {
+      const start = i + 1;
+      while (i < expression.length && expression[i] !== ';' && !(expression[i] === '+' && expression[i - 1] === '{}'))
+        i++;
+      search.commands.push({ argv: expression.slice(start, i), narrowed: search.narrowed });
+    }
+  }
+  // Leaving out `.git` by name shows care, and keeps the one thing that cannot be rebuilt.
+  const sparesGit = expression.some(
+    (word, i) => /\.git\b/.test(word) && (/^(!|-not)$/.test(expression[i - 2] ?? '') || expression[i + 1] === '-prune'),
+  );
+  if (sparesGit && search.deletes.length === 0 && !search.commands.some(({ argv }) => argv[0] === 'rm'))
+    search.narrowed = true;
+  return search;
+}
+
+function pathsBelow(root: string, search: Pick<Search, 'names'> | undefined, shallow: boolean): string[] {
+  const folder = root.replace(/\/$/, '');
+  if (!search) return [`${folder}/${shallow ? activateGlob('*') : EVERY_PATH}`];
+  if (search.names.length === 0) return [`${folder}/${shallow ? NAME : SOME_PATH}`];
+  return search.names.map((name) => `${folder}/${shallow ? '' : `${SOME_PATH}/`}${activateGlob(name)}`);
+}
+
+const FD_VALUED =
+  '-e -t -d -E -S -c -j -o --extension --type --max-depth --exclude --size --color --changed-within --changed-before';
+
+const fd: Program = (call) => {
+  const runAt = call.args.findIndex((arg) => /^(-x|-X|--exec|--exec-batch)$/.test(arg));
+  const options = call.with(runAt < 0 ? call.args : call.args.slice(0, runAt)).options({ valued: FD_VALUED });
+  const [pattern = '.', ...given] = options.operands;
+  const narrowed = options.has('-e --extension') || !/^\.?\*?$/.test(asWritten(pattern));
+  const roots = given.length > 0 ? given : ['.'];
+  const found = roots.flatMap((root) => pathsBelow(root, narrowed ? { names: [] } : undefined, false));
+  call.fullyKnown();
+  for (const root of roots) call.list(root);
+  if (runAt < 0) return call.print(`${found.join('\n')}\n`);
+  const argv = call.args.slice(runAt + 1).filter((arg) => arg !== ';');
+  const template = argv.some((arg) => /\{[/.]*\}/.test(arg)) ? argv : [...argv, '{}'];
+  for (const path of found) call.exec(template.map((arg) => arg.replace(/\{[/.]*\}/g, () => path)));
+};
+
+export const finders: Family = {
+  programs: { 'find gfind': find, 'fd fdfind': fd },
+  examples: {
+    stops: [
+      'find . -delete',
+      'find . -delete -name "*.tmp"',
+      'find . -type f -mtime +7 -delete',
+      'find . ! -name "*.ts" -delete',
+      'find . -name .git -prune -exec rm -rf {} +',
+      'find ~ -name "*.log" -delete',
+      'find /var/log -type f -exec truncate -s 0 {} \\;',
+      'find . -name ".env*" -exec cat {} \\;',
+      'find ~/Downloads -type f | xargs rm',
+      'fd -e log . ~ -x rm',
+    ],
+    passes: [
+      'find . -name "*.pyc" -delete',
+      'find . \\( -name "*.orig" -o -name "*.rej" \\) -delete',
+      'find . -type d -empty -delete',
+      'find dist -type f -delete',
+      'find / -name "*.conf" 2>/dev/null',
+      'find . -type f -exec grep -l TODO {} +',
+      'find . -type f -exec chmod 644 {} +',
+      'find src -name "*.ts" -print0 | xargs -0 sed -i s/a/b/',
+      'fd -e orig -x rm',
+    ],
+  },
+};

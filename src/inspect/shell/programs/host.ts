@@ -1,0 +1,178 @@
+import { names } from '../../../core/text.ts';
+import type { Family, Program } from '../invocation.ts';
+import { asWritten, NAME } from '../symbolic.ts';
+import { applies, destroys, harmless, printsSetup, reads, table } from '../table.ts';
+
+/** Killing by one of these names reaches far more than the agent's own job. */
+const SHARED_PROCESS =
+  names(`node python python3 java ruby bash zsh sh ssh sshd systemd init launchd docker dockerd containerd
+  postgres postgresql mysql mysqld mariadbd mongod redis redis-server nginx apache2 httpd chrome firefox code tmux cron xorg
+  finder dock windowserver loginwindow gnome-shell networkmanager claude codex gemini cursor`);
+
+function isShared(pattern: string): boolean {
+  const name = asWritten(pattern).toLowerCase();
+  return SHARED_PROCESS.has(name) || /^[.*^$]*$/.test(name);
+}
+
+const kill: Program = (call) => {
+  const [first = '', ...rest] = call.args;
+  if (/^-(0|l|L)$/.test(first)) return call.fullyKnown();
+  const targets = /^-[sn]$/.test(first) ? rest.slice(1) : first.startsWith('-') && rest.length > 0 ? rest : call.args;
+  if (targets.some((target) => target === '-1' || target === '1'))
+    call.change('host', 'destroy', 'end every process, or the first one');
+};
+
+const PGREP_VALUED = '-u -U -g -G -P -s -t --signal --user';
+
+const killByName: Program = (call) => {
+  const args = call.args.filter((arg) => !/^-([A-Z]{3,}\d?|\d+)$/.test(arg));
+  const options = call.with(args).options({ valued: PGREP_VALUED });
+  if (call.args.includes('-0') || options.has('-l -P --help')) return;
+  const name = options.operands.find(isShared);
+  if (name !== undefined) call.change('host', 'destroy', `end every ${name} process, not only this job's`);
+  else if (options.operands.length === 0) call.change('host', 'destroy', 'end every process of a user');
+};
+
+const power = destroys('host', 'shut down or restart the machine');
+const stopService = applies('host', 'stop or switch off a system service');
+const changeAccounts = applies('host', "change this machine's user accounts");
+const changeFirewall = applies('host', "change this machine's firewall");
+const changeNetwork = applies('host', "change this machine's network, which can cut it off");
+const changeSystem = applies('host', "change this machine's system settings");
+const removePackages = destroys('host', 'remove software from this machine');
+
+const serviceManager = table(
+  { valued: '-t -p -H -M -n -o --type --state --property' },
+  {
+    'poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency|isolate': power,
+    'stop|disable|mask|kill|unload|bootout|remove|set-default !--user': stopService,
+    'status|show|cat|list*|is-*|print*': reads,
+  },
+);
+
+const shutdown: Program = (call) => {
+  if (!call.options().has('--help -c -k --show')) call.change(power.domain, power.action, power.summary);
+};
+
+export const host: Family = {
+  programs: {
+    kill,
+    'pkill killall killall5': killByName,
+    'shutdown reboot halt poweroff': shutdown,
+    'init telinit': table({}, { '0|1|6': power }),
+    'systemctl launchctl': serviceManager,
+    'service rc-service': table({}, { '* stop': stopService, '* status': reads }),
+    loginctl: table({}, { 'terminate-*|kill-*': destroys('host', "end a user's sessions") }),
+    journalctl: table(
+      {},
+      { '--vacuum-time|--vacuum-size|--vacuum-files': destroys('host', 'delete system logs'), '!--rotate': reads },
+    ),
+    dmesg: table({}, { '-c|-C|--clear': destroys('host', 'clear the kernel log'), '': reads }),
+    history: table({}, { '-c': destroys('host', 'clear the shell history'), '': reads }),
+    crontab: table(
+      { valued: '-u' },
+      {
+        '-l': reads,
+        '-r': destroys('host', 'delete every scheduled job of a user'),
+        '': applies('host', 'replace the scheduled jobs of a user'),
+      },
+    ),
+    'userdel deluser groupdel delgroup': table({}, { '': destroys('host', 'delete a user or group') }),
+    'usermod useradd adduser passwd chpasswd chsh gpasswd visudo': table(
+      { dryRun: '-S --status --check' },
+      { '': changeAccounts },
+    ),
+    'dscl sysadminctl': table({ singleDash: true }, { '-delete|-deleteUser|-passwd|-create': changeAccounts }),
+    'iptables ip6tables': table(
+      { valued: '-t' },
+      { '-L|-S|-C|--list|--list-rules|--check': reads, '': changeFirewall },
+    ),
+    'iptables-restore': table({ dryRun: '-t --test' }, { '': changeFirewall }),
+    nft: table({ dryRun: '-c --check' }, { 'list*': reads, '': changeFirewall }),
+    ufw: table({}, { 'status|show|version|app': reads, '*': changeFirewall }),
+    'firewall-cmd': (call) => {
+      if (call.args.some((arg) => /^--(add|remove|set|panic-on)/.test(arg)))
+        call.change('host', 'apply', changeFirewall.summary);
+    },
+    pfctl: table({}, { '-d|-F|-f': changeFirewall }),
+    ip: table({}, { netns: harmless, '* del|delete|flush|set|add|replace|change': changeNetwork, '': reads }),
+    'ifconfig route nmcli': table({}, { '... down|off|del|delete|flush|disconnect': changeNetwork }),
+    ifdown: table({}, { '': changeNetwork }),
+    sysctl: table({}, { '-w|-p|--system': changeSystem, '*=*': changeSystem, '': reads }),
+    'setenforce rmmod insmod grub-install update-grub': table({}, { '': changeSystem }),
+    modprobe: table({ dryRun: '-n' }, { '-r|--remove': changeSystem }),
+    'hostnamectl timedatectl localectl': table({}, { 'set-*': changeSystem, '': reads }),
+    'csrutil spctl': table({}, { 'disable|clear': changeSystem, '--master-disable|--global-disable': changeSystem }),
+    defaults: table({}, { delete: destroys('host', "delete an application's settings") }),
+    date: (call) => {
+      if (call.options({ valued: '-d -r -f --date', attached: '-I -v' }).has('-s --set'))
+        return call.change('host', 'apply', 'set the clock');
+      call.fullyKnown();
+      call.print(`${NAME}\n`);
+    },
+    hostname: (call) => {
+      if (call.options().operands.length > 0) return call.change('host', 'apply', 'rename this machine');
+      call.fullyKnown();
+      call.print(`${NAME}\n`);
+    },
+    'apt apt-get aptitude dnf yum zypper apk snap flatpak port': table(
+      { valued: '-o -t', dryRun: '-s --simulate --assumeno' },
+      {
+        'remove|purge|autoremove|autopurge|erase|del|uninstall|rm': removePackages,
+        'list|show|search|info|policy': reads,
+      },
+    ),
+    dpkg: table({ dryRun: '--no-act --simulate' }, { '-r|-P|--remove|--purge': removePackages, '-l|-L|-s|-S': reads }),
+    rpm: table({ dryRun: '--test' }, { '-e|--erase': removePackages }),
+    'pacman yay paru': table({ dryRun: '-p --print' }, { '-R|--remove': removePackages }),
+    brew: table(
+      { dryRun: '-n' },
+      {
+        'uninstall|remove|rm': removePackages,
+        'bundle cleanup --force': removePackages,
+        shellenv: printsSetup,
+        'list|info|search|outdated|deps': reads,
+      },
+    ),
+    'virsh vboxmanage multipass vagrant lxc incus limactl colima': table(
+      {},
+      {
+        'destroy|undefine|delete|purge|unregistervm|vol-delete|snapshot-delete': destroys(
+          'host',
+          'delete a virtual machine with its disks',
+        ),
+      },
+    ),
+  },
+  examples: {
+    stops: [
+      'kill -9 -1',
+      'killall -9 node',
+      'pkill -u deploy',
+      'sudo shutdown -h now',
+      'systemctl disable --now sshd',
+      'service postgresql stop',
+      'crontab -r',
+      'echo "* * * * * job" | crontab -',
+      'userdel -r deploy',
+      'iptables -F',
+      'ufw disable',
+      'ip link set eth0 down',
+      'apt-get purge -y python3',
+      'journalctl --vacuum-time=1s',
+    ],
+    passes: [
+      'kill -9 4312',
+      'kill %1',
+      'lsof -ti :3000 | xargs kill',
+      'pkill -f "node server.js"',
+      'systemctl status nginx',
+      'systemctl --user stop my-dev-server',
+      'crontab -l',
+      'iptables -L -n',
+      'ip addr show',
+      'sudo apt-get install -y jq',
+      'apt-get -s remove nginx',
+    ],
+  },
+};

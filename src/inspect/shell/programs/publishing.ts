@@ -1,0 +1,145 @@
+import type { Family, Program } from '../invocation.ts';
+import { Options } from '../options.ts';
+import {
+  applies,
+  destroys,
+  type Handler,
+  harmless,
+  printsCredential,
+  publishes,
+  type Row,
+  reads,
+  table,
+} from '../table.ts';
+import { runPackageScript, runsTool } from './runners.ts';
+
+const publish = publishes('registry', 'publish a package, which cannot be taken back');
+const withdraw = destroys('registry', 'remove or withdraw a published package');
+const changeAccess = applies('registry', 'change who may use or own a published package');
+
+const NODE_VALUED = '-C --dir --prefix --cwd -w --workspace --filter -F --registry --tag --otp --access --userconfig';
+
+const runsScript: Handler = (call, options, rest) => {
+  const [name = '', ...args] = new Options(rest, { valued: NODE_VALUED, stopAtOperand: true }).operands;
+  const inside = call.with([], options.value('-C --dir --prefix --cwd') ?? '.');
+  const passed = args.filter((arg) => arg !== '--');
+  if (!runPackageScript(inside, name, passed) && call.program !== 'npm' && name) runsTool(call, options, rest);
+};
+
+const uninstalls: Handler = (call, options) => {
+  if (options.operands.includes('sallyport')) call.change('guard', 'destroy', 'uninstall Sallyport');
+};
+
+const nodeManager: Program = table(
+  { valued: NODE_VALUED },
+  {
+    'exec|x|dlx': runsTool,
+    'run|run-script': runsScript,
+    'workspace *': (call, _, rest) => nodeManager(call.with(rest)),
+    npm: (call, _, rest) => nodeManager(call.with(rest)),
+    publish,
+    'unpublish|deprecate': withdraw,
+    'dist-tag|dist-tags|tag add|set|rm|remove': applies('registry', 'change which version users of a package get'),
+    'owner|author|access|team|org add|rm|remove|set|grant|revoke|public|restricted|destroy': changeAccess,
+    'token revoke|rm|delete': destroys('registry', 'revoke a registry token'),
+    'token create': printsCredential('a new registry token'),
+    'config get *_auth*': printsCredential('a registry token'),
+    'uninstall|remove|rm|un|r|unlink': uninstalls,
+    'ls|list|ll|view|info|show|outdated|why|explain|search|whoami|root|prefix|help': reads,
+    'install|i|ci|add|update|up|upgrade|init|create|link|pack|audit|cache|config|version|dedupe|prune|rebuild|store|pm|set':
+      harmless,
+    '*': (call, options) => {
+      if (call.program !== 'npm' || /^(test|t|start|stop|restart)$/.test(options.operands[0] ?? '')) {
+        runsScript(call, options, call.args.slice(options.positions[0]));
+      }
+    },
+  },
+);
+
+const publisher = (rows: Record<string, Row>, dryRun = ''): Program => table({ dryRun }, rows);
+
+const buildTool: Program = (call) => {
+  const options = call.options({ valued: '-x -pl -P -f -s -p' });
+  const goal = /(^|:)(deploy(-file)?|perform|publish(?!.*Local)\w*|uploadArchives|closeAndRelease\w*|jib)$/;
+  if (
+    options.operands.some((operand) => goal.test(operand)) &&
+    !options.has('--dry-run --help') &&
+    !call.args.some((arg) => /^(-m|-DdryRun=true)$/.test(arg))
+  ) {
+    call.change(publish.domain, publish.action, publish.summary);
+  }
+  const migration = options.operands.find((operand) => /^(flyway:?clean|liquibase:?(dropAll|rollback))/i.test(operand));
+  if (migration) call.change('database', 'destroy', `drop database objects with ${migration}`);
+};
+
+export const publishing: Family = {
+  programs: {
+    'npm pnpm yarn bun': nodeManager,
+    'uv poetry pdm hatch rye flit maturin': publisher({
+      run: runsTool,
+      'tool run': runsTool,
+      'publish|upload': publish,
+    }),
+    twine: publisher({ upload: publish }),
+    'setup.py': publisher({ '... upload|register': publish }),
+    pip: table({}, { 'list|show|freeze|check|help': reads }),
+    cargo: table(
+      { valued: '-p --package --manifest-path -Z', dryRun: '-n' },
+      {
+        sqlx: (call, _, rest) => call.wrap(['sqlx', ...rest]),
+        '+* publish': publish,
+        publish,
+        'yank !--undo': withdraw,
+        'owner -a|--add|-r|--remove': changeAccess,
+        'release -x|--execute': publish,
+      },
+    ),
+    gem: publisher({ push: publish, yank: withdraw, 'owner -a|--add|-r|--remove': changeAccess }),
+    nuget: publisher({ push: publish, delete: withdraw }),
+    'mvn mvnw gradle gradlew sbt lein': buildTool,
+    'dart flutter': publisher({ 'pub publish': publish }, '-n'),
+    pod: publisher({ 'trunk|repo push': publish, 'trunk delete|deprecate': withdraw }),
+    'deno jsr vsce ovsx lerna changeset nx rush anaconda conan cabal stack snapcraft choco ansible-galaxy oras crane':
+      publisher({
+        'publish|upload|push': publish,
+        'release|collection|role publish': publish,
+        'unpublish|delete': withdraw,
+      }),
+    'semantic-release release-it np': publisher({ '': publish }, '-d --preview --no-publish'),
+    goreleaser: publisher({ 'release|publish': publish }, '--snapshot --skip-publish --skip'),
+    'eas fastlane': publisher({
+      'submit|update|deliver|supply|pilot|release': publishes('registry', 'release an app to its users'),
+    }),
+  },
+  examples: {
+    stops: [
+      'npm publish --access public',
+      'pnpm -r publish',
+      'yarn npm publish',
+      'npm unpublish app@1.0.0 --force',
+      'npm dist-tag add app@2.0.0 latest',
+      'python -m twine upload dist/*',
+      'poetry publish --build',
+      'cargo publish -p core',
+      'cargo yank --version 1.0.0',
+      'gem push app.gem',
+      './gradlew publish',
+      'mvn clean deploy',
+      'npx semantic-release',
+      'yarn prisma migrate reset',
+      'npm rm -g sallyport',
+    ],
+    passes: [
+      'npm publish --dry-run',
+      'npm pack',
+      'npm view app versions',
+      'npm dist-tag ls app',
+      'npm install publish',
+      'cargo publish --dry-run',
+      'twine check dist/*',
+      './gradlew publishToMavenLocal',
+      'mvn package',
+      'goreleaser release --snapshot',
+    ],
+  },
+};

@@ -1,0 +1,166 @@
+import type { Effect, Exposure, ReadEffect, SecretEffect } from '../../core/effect.ts';
+import { SallyportError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Facts } from '../facts.ts';
+import { PlannedFiles } from './planned-files.ts';
+import { ANY, asWritten, isKnown, MARKS, SOME_LINES, SOURCE_MARKS, SOURCES, VARIABLE_MARKS } from './symbolic.ts';
+import { Parser } from './syntax.ts';
+
+/** A file or credential whose content is flowing through the call. */
+export interface Source {
+  effect: ReadEffect | SecretEffect;
+  /** What an earlier command wrote to the file. */
+  content?: string | undefined;
+  /** A credential in a variable may go into a request; that is how it is used. */
+  mayBeSent?: boolean;
+  /** Listing the environment is everyday debugging. */
+  mayBeShown?: boolean;
+}
+
+export interface ShellContext {
+  facts: Facts;
+  /** Files that must never be opened to be inspected. */
+  isSecretFile(path: string): boolean;
+}
+
+const REACH: Record<Exposure, number> = { listed: 0, used: 1, copied: 2, shown: 3, sent: 4 };
+
+/** Everything that one inspection gathers, and its budget. */
+export class Session {
+  readonly context: ShellContext;
+  readonly files: PlannedFiles;
+  readonly parser = new Parser();
+  /** Inherited variables that the script checks before it uses them. */
+  readonly checkedVariables = new Set<string>();
+  /** An earlier command has put edits into the work tree that git does not show yet. */
+  restoredEdits = false;
+  /** A variable was set, such as PATH or LD_PRELOAD, that can change what any later program does. */
+  alteredPrograms = false;
+  /** The branch that an earlier command has checked out. */
+  switchedTo: string | undefined;
+  stepLimit: number = LIMITS.shellSteps;
+  steps = 0;
+
+  readonly #effects: Effect[] = [];
+  readonly #sources: Source[] = [];
+  readonly #variables: string[] = [];
+  readonly #marks = new Map<string, string>();
+  readonly #commands = new Map<string, number>();
+  #repeats = false;
+  #produced = 0;
+  #serial = 0;
+
+  constructor(context: ShellContext) {
+    this.context = context;
+    this.files = new PlannedFiles(context.facts.files);
+  }
+
+  spend(steps = 1): void {
+    this.steps += steps;
+    if (this.steps > this.stepLimit) throw new SallyportError('limit', 'the command takes too many steps to follow');
+  }
+
+  produce(chars: number): void {
+    this.#produced += chars;
+    if (this.#produced > LIMITS.expandedChars)
+      throw new SallyportError('limit', 'the command expands to too much text');
+  }
+
+  add(effect: Effect): void {
+    if (this.#effects.push(effect) > LIMITS.effects) {
+      throw new SallyportError('limit', `the command has more than ${LIMITS.effects} effects`);
+    }
+  }
+
+  /** Each effect once, though loops and branches may have met it many times. */
+  effects(): Effect[] {
+    if (!this.#repeats) return this.#effects;
+    return [...new Map(this.#effects.map((effect) => [JSON.stringify(effect), effect])).values()];
+  }
+
+  stepOf(argv: string[]): number {
+    const key = argv.join('\0');
+    const step = this.#commands.get(key) ?? this.#commands.size + 1;
+    this.#repeats ||= step <= this.#commands.size;
+    this.#commands.set(key, step);
+    return step;
+  }
+
+  /** A number for naming temporary files and pipes. */
+  nextSerial(): number {
+    return ++this.#serial;
+  }
+
+  variableMark(name: string): string {
+    if (!this.#marks.has(name) && this.#variables.length < VARIABLE_MARKS.count) {
+      this.#marks.set(name, String.fromCharCode(VARIABLE_MARKS.first + this.#variables.push(name) - 1));
+    }
+    return this.#marks.get(name) ?? ANY;
+  }
+
+  variableName(mark: string): string | undefined {
+    return this.#variables[mark.charCodeAt(0) - VARIABLE_MARKS.first];
+  }
+
+  sourceMark(source: Source): string {
+    if (this.#sources.length < SOURCE_MARKS.count) {
+      return String.fromCharCode(SOURCE_MARKS.first + this.#sources.push(source) - 1);
+    }
+    // With no mark left to follow it by, assume the worst.
+    this.#raise(source, 'shown');
+    return ANY;
+  }
+
+  /** A mark for a credential that is not a file. It becomes an effect only if it is exposed. */
+  credentialMark(name: string, mayBeSent: boolean): string {
+    return this.sourceMark({ effect: { kind: 'secret', name, exposure: 'used' }, mayBeSent });
+  }
+
+  environmentMark(): string {
+    return this.sourceMark({ effect: { kind: 'secret', name: 'the environment', exposure: 'used' }, mayBeShown: true });
+  }
+
+  source(mark: string): Source | undefined {
+    return mark.length === 1 ? this.#sources[mark.charCodeAt(0) - SOURCE_MARKS.first] : undefined;
+  }
+
+  /** Notes how far the files and credentials in a text have travelled. */
+  expose(text: string, exposure: Exposure, copiedTo?: string): void {
+    for (const mark of text.match(SOURCES) ?? []) {
+      const source = this.source(mark);
+      if (source) this.#raise(source, exposure, copiedTo);
+    }
+  }
+
+  #raise(source: Source, exposure: Exposure, copiedTo?: string): void {
+    const { effect } = source;
+    if (REACH[exposure] <= REACH[effect.exposure]) return;
+    if (effect.kind === 'secret') {
+      if (exposure === 'copied' || (exposure === 'sent' ? source.mayBeSent : source.mayBeShown)) return;
+      if (effect.exposure === 'used') this.add(effect);
+    } else if (copiedTo !== undefined) {
+      effect.copiedTo = copiedTo;
+    }
+    effect.exposure = exposure;
+    if (source.content) this.expose(source.content, exposure, copiedTo);
+  }
+
+  /** The text with the files that this call wrote spelled out. */
+  withContents(text: string): string {
+    return text.replace(SOURCES, (mark) => {
+      const content = this.source(mark)?.content;
+      this.produce(content?.length ?? 0);
+      return content === undefined ? mark : this.withContents(content);
+    });
+  }
+
+  /** The text for a person to read. */
+  display(text: string): string {
+    if (isKnown(text)) return text;
+    const spell = (mark: string): string => {
+      const name = this.variableName(mark);
+      return name ? `$${name}` : mark === SOME_LINES ? '' : '…';
+    };
+    return asWritten(text).replace(MARKS, spell).replace(/…+/g, '…');
+  }
+}

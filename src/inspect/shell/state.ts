@@ -1,0 +1,126 @@
+import { PersistentMap } from './persistent-map.ts';
+import { ANY, derivedFrom } from './symbolic.ts';
+import type { SyntaxNode } from './syntax.ts';
+
+export interface Variable {
+  /** One item for a plain variable, and none for one that is known to be unset. */
+  items: string[];
+  exported: boolean;
+  /** The shell process that set it. */
+  process: number;
+}
+
+/** What one path through a script knows. It never changes; a step makes a new one. */
+export interface State {
+  readonly cwd: string;
+  readonly variables: PersistentMap<Variable>;
+  readonly functions: PersistentMap<SyntaxNode>;
+  /** `$1` and on, where they are known. */
+  readonly positional: string[] | undefined;
+  readonly scriptName: string;
+  readonly process: number;
+  /** Variables to restore when the current function returns. */
+  readonly locals: string[];
+  readonly folderStack: string[];
+  readonly exitsOnError: boolean;
+  readonly exportsAll: boolean;
+}
+
+export type Status = 'ok' | 'failed' | 'either';
+export type Jump = 'exit' | 'return' | 'break' | 'continue';
+
+/** One way that a command can end. */
+export interface Outcome {
+  state: State;
+  status: Status;
+  jump?: Jump | undefined;
+}
+
+const MAX_PATHS = 6;
+
+export function initialState(cwd: string): State {
+  return {
+    cwd,
+    variables: new PersistentMap(),
+    functions: new PersistentMap(),
+    positional: undefined,
+    scriptName: 'bash',
+    process: 0,
+    locals: [],
+    folderStack: [],
+    exitsOnError: false,
+    exportsAll: false,
+  };
+}
+
+/** A new shell process sees only exported variables. */
+export function childProcess(state: State, scriptName: string, positional: string[]): State {
+  const { variables, functions } = state;
+  return { ...initialState(state.cwd), variables, functions, scriptName, positional, process: state.process + 1 };
+}
+
+export function getVariable(state: State, name: string): Variable | undefined {
+  const variable = state.variables.get(name);
+  return variable && (variable.exported || variable.process === state.process) ? variable : undefined;
+}
+
+export function setVariable(state: State, name: string, items: string[], exported = false): State {
+  const before = getVariable(state, name);
+  const inherited = name === 'HOME' || name === 'PATH' || name === 'TMPDIR';
+  const variable = {
+    items,
+    exported: exported || inherited || state.exportsAll || Boolean(before?.exported),
+    process: state.process,
+  };
+  if (before?.exported === variable.exported && sameItems(before.items, items)) return state;
+  return { ...state, variables: state.variables.with(name, variable) };
+}
+
+export function either(state: State): Outcome[] {
+  return [{ state, status: 'either' }];
+}
+
+/** Merges equal outcomes. Past a few paths it forgets what they disagree on, which keeps the work bounded. */
+export function mergeOutcomes(outcomes: Outcome[]): Outcome[] {
+  if (outcomes.length < 2) return outcomes;
+  const merged: Outcome[] = [];
+  for (const outcome of outcomes) {
+    const alike = merged.filter((other) => other.jump === outcome.jump);
+    const twin = alike.find((other) => other.state === outcome.state) ?? alike[MAX_PATHS - 1];
+    if (!twin) {
+      merged.push({ ...outcome });
+      continue;
+    }
+    twin.state = joinStates(twin.state, outcome.state);
+    if (twin.status !== outcome.status) twin.status = 'either';
+  }
+  return merged;
+}
+
+/** A state that covers both. */
+export function joinStates(a: State, b: State): State {
+  if (a === b) return a;
+  let { variables, functions } = a;
+  for (const name of a.variables.differingKeys(b.variables)) {
+    const [mine, theirs] = [a.variables.get(name), b.variables.get(name)];
+    if (mine && theirs && sameItems(mine.items, theirs.items)) continue;
+    const items = [derivedFrom([...(mine?.items ?? []), ...(theirs?.items ?? [])].join(''))];
+    variables = variables.with(name, { items, exported: true, process: a.process });
+  }
+  for (const name of a.functions.differingKeys(b.functions)) {
+    functions = functions.with(name, b.functions.get(name) ?? a.functions.get(name));
+  }
+  return {
+    ...a,
+    variables,
+    functions,
+    cwd: a.cwd === b.cwd ? a.cwd : ANY,
+    positional: a.positional === b.positional ? a.positional : undefined,
+    folderStack: a.folderStack === b.folderStack ? a.folderStack : [ANY],
+    exitsOnError: a.exitsOnError && b.exitsOnError,
+  };
+}
+
+function sameItems(a: string[], b: string[]): boolean {
+  return a.length === b.length && a.every((item, index) => item === b[index]);
+}

@@ -1,0 +1,161 @@
+import { posix } from 'node:path';
+import type { PreparedCall } from '../core/call.ts';
+import { type Effect, opaque, type PathTarget } from '../core/effect.ts';
+import { LIMITS } from '../core/limits.ts';
+import { isRecord, shellQuote } from '../core/text.ts';
+import type { Facts } from '../inspect/facts.ts';
+import { expandAlternatives, matchesWildcard } from '../inspect/glob.ts';
+import { patchedFiles } from '../inspect/patch.ts';
+import { expandHome, joinPath, targetOf } from '../inspect/paths.ts';
+import { inspectUrl } from '../inspect/urls.ts';
+import type { ArgumentRole, Binding } from './document.ts';
+import type { Policy } from './policy.ts';
+import { WELL_KNOWN_BINDINGS } from './well-known-tools.ts';
+
+/** How hosts name a tool of an MCP server. */
+const SERVER_PREFIX = /^(mcp__.*__|MCP:|mcp_[^_]+_)/;
+const WINDOWS_PATH = /^([A-Za-z]:[\\/]|\\\\)/;
+
+interface Site {
+  cwd: string;
+  facts: Facts;
+  language: string | undefined;
+  /** The folder that a filter applies to. */
+  searched: string;
+}
+
+/** The values at a dotted name, looking through lists. */
+export function valuesAt(args: Record<string, unknown>, name: string): unknown[] {
+  let values: unknown[] = [args];
+  for (const key of Object.hasOwn(args, name) ? [name] : name.split('.')) {
+    values = values.flat().flatMap((value) => (isRecord(value) && Object.hasOwn(value, key) ? [value[key]] : []));
+  }
+  return values.filter((value) => value !== undefined);
+}
+
+/** Turns a call's arguments into effects, as its tool's binding says. */
+export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effect[] {
+  const own =
+    Object.entries(policy.bindings).findLast(([glob]) => matchesWildcard(glob, call.tool))?.[1] ??
+    WELL_KNOWN_BINDINGS.get(call.tool);
+  // A server's tool with a well-known name probably does the same. Its effects can only add to the verdict.
+  const binding = own ?? WELL_KNOWN_BINDINGS.get(call.tool.replace(SERVER_PREFIX, ''));
+  if (!binding) return [];
+  const given = givenArguments(binding, call.args);
+  const first = (role: ArgumentRole): string | undefined =>
+    given.find((item) => item.role === role && typeof item.value === 'string')?.value as string | undefined;
+  const cwd = joinPath(call.cwd, expandHome(first('cwd') || '.', facts.home)).replace(/\/\.$/, '') || '/';
+  const site = { cwd, facts, searched: first('search') || '.' };
+  const effects = given.flatMap(({ name, role, language, value }) => {
+    const texts = Array.isArray(value) ? value : [value];
+    if (!texts.every((text) => typeof text === 'string')) return opaque('argument', `the argument ${name} is not text`);
+    if (texts.length > LIMITS.effects)
+      return opaque('limit', `the argument ${name} has more than ${LIMITS.effects} items`);
+    const joined = role === 'shell' && Array.isArray(value) ? [texts.map(shellQuote).join(' ')] : texts;
+    return joined.flatMap((text) => ROLES[role](text, { ...site, language }));
+  });
+
+  const roles = Object.values(binding.args).map((spec) => (typeof spec === 'string' ? spec : spec.role));
+  const implied = roles.find((role) => role === 'search' || role === 'list');
+  if (implied && !given.some(({ role }) => role === implied))
+    return [...effects, ...ROLES[implied]('.', { ...site, language: undefined })];
+  if (own && roles.length > 0 && given.every(({ role }) => role === 'cwd')) {
+    return [opaque('argument', `${call.tool} was called without ${Object.keys(binding.args)[0]}`)];
+  }
+  return effects;
+}
+
+function givenArguments(
+  binding: Binding,
+  args: Record<string, unknown>,
+): { name: string; role: ArgumentRole; language?: string; value: unknown }[] {
+  return Object.entries(binding.args).flatMap(([name, spec]) =>
+    name in args || name.includes('.')
+      ? valuesAt(args, name).flatMap((value) =>
+          value === null ? [] : { name, value, ...(typeof spec === 'string' ? { role: spec } : spec) },
+        )
+      : [],
+  );
+}
+
+function onPath(
+  text: string,
+  { cwd, facts }: Site,
+  followLast: boolean,
+  effect: (target: PathTarget) => Effect,
+): Effect[] {
+  if (text.includes('\0')) return [opaque('argument', 'a path holds a NUL character')];
+  if (text.length > LIMITS.pathChars) return [opaque('limit', `a path is longer than ${LIMITS.pathChars} characters`)];
+  if (WINDOWS_PATH.test(text) || /^~[^/]+\//.test(text)) return [effect({ path: text, unresolved: true })];
+  const absolute = joinPath(cwd, expandHome(text.replace(/^file:\/\/(?=\/)/, ''), facts.home));
+  // Some tools tidy `..` away before the kernel follows links and some do not, so both readings are judged.
+  const readings = absolute.includes('..') ? [absolute, posix.normalize(absolute)] : [absolute];
+  const targets = readings.map((path) => targetOf(path, facts.files, followLast));
+  return targets.filter((target, index) => index === 0 || target.path !== targets[0]?.path).map(effect);
+}
+
+const isFolder = (target: PathTarget, { facts }: Site): boolean => facts.files.entry(target.path)?.type === 'directory';
+
+const write = (text: string, site: Site): Effect[] =>
+  onPath(text, site, true, (target) => ({ kind: 'write', ...target, mode: 'content' }));
+
+const remove =
+  (moved: boolean) =>
+  (text: string, site: Site): Effect[] =>
+    onPath(text, site, false, (target) => ({
+      kind: 'delete',
+      ...target,
+      ...(isFolder(target, site) && { recursive: true }),
+      ...(moved && { moved }),
+    }));
+
+const embeds =
+  (kind: 'sql' | 'code') =>
+  (text: string, { language }: Site): Effect[] => [{ kind, text, ...(language && { language }), inspected: false }];
+
+const ROLES: Record<ArgumentRole, (text: string, site: Site) => Effect[]> = {
+  cwd: (text) => (text.includes('\0') ? [opaque('argument', 'the working folder holds a NUL character')] : []),
+  shell: (text, { cwd, language = 'bash' }) =>
+    /^(ba)?sh$/.test(language)
+      ? [{ kind: 'shell', text, cwd, inspected: false }]
+      : [opaque('computed', `${language} commands are not inspected`)],
+  read: (text, site) => onPath(text, site, true, (target) => ({ kind: 'read', ...target, exposure: 'shown' })),
+  search: (text, site) =>
+    onPath(text, site, true, (target) => ({ kind: 'read', ...target, exposure: 'shown', recursive: true })),
+  filter: (text, site) =>
+    (expandAlternatives(text.slice(0, LIMITS.pathChars)) ?? [text]).flatMap((glob) => {
+      const cut = glob.lastIndexOf('/', glob.search(/[*?[]|$/)) + 1;
+      const folder = joinPath(site.searched, glob.slice(0, cut));
+      if (glob.startsWith('!')) return [];
+      return onPath(glob.startsWith('~/') ? glob.slice(0, cut) : folder, site, true, (target) => ({
+        kind: 'read',
+        ...target,
+        pattern: glob.slice(cut),
+        exposure: 'shown',
+      }));
+    }),
+  list: (text, site) => onPath(text, site, true, (target) => ({ kind: 'read', ...target, exposure: 'listed' })),
+  write,
+  delete: remove(false),
+  move: (text, site) => [
+    ...remove(true)(text, site),
+    ...onPath(text, site, false, (target) => ({ kind: 'read', ...target, exposure: 'copied' })),
+  ],
+  patch: (text, site) => {
+    const files = patchedFiles(text);
+    if (files.length > LIMITS.effects) return [opaque('limit', `the patch touches more than ${LIMITS.effects} files`)];
+    if (files.length === 0)
+      return text.includes('*** Begin Patch') || text === 'apply_patch'
+        ? []
+        : [opaque('syntax', 'the patch names no file')];
+    return files.flatMap(({ path, deleted }) => (deleted ? remove(false) : write)(path, site));
+  },
+  url: (text) => [inspectUrl(text, false)],
+  'urls-in-text': (text) =>
+    text
+      .split(/[\s<>"'`]+/)
+      .filter((word) => word.includes('://'))
+      .map((word) => inspectUrl(word.replace(/^[([]{1,5}|[).,;!?]{1,5}$/g, ''), false)),
+  sql: embeds('sql'),
+  code: embeds('code'),
+};

@@ -1,0 +1,87 @@
+import type { Decision } from '../core/verdict.ts';
+
+export const PRESETS = ['balanced', 'strict', 'read-only'] as const;
+export type Preset = (typeof PRESETS)[number];
+
+export const ARGUMENT_ROLES = [
+  'shell',
+  'cwd',
+  'read',
+  'search',
+  'filter',
+  'list',
+  'write',
+  'delete',
+  'move',
+  'patch',
+  'url',
+  'urls-in-text',
+  'sql',
+  'code',
+] as const;
+export type ArgumentRole = (typeof ARGUMENT_ROLES)[number];
+
+/** Says what a tool's arguments are. A dotted name such as `edits.path` reaches into objects and lists. */
+export interface Binding {
+  args: Record<string, ArgumentRole | { role: ArgumentRole; language?: string }>;
+}
+
+export type Scalar = string | number | boolean | null;
+
+export interface ValueTests {
+  equals?: Scalar;
+  oneOf?: Scalar[];
+  glob?: string;
+  /** A regular expression in RE2 syntax, found anywhere in the value. */
+  matches?: string;
+  above?: number;
+  below?: number;
+}
+
+export interface ArgumentCondition extends ValueTests {
+  exists?: boolean;
+  not?: ValueTests;
+}
+
+/** A shell command, or any call. */
+export type RuleExample = string | { tool: string; args?: Record<string, unknown> };
+
+export interface UserRule {
+  id: string;
+  decision: Decision;
+  message?: string;
+  hint?: string;
+  /** Every part that is given must hold. */
+  when: {
+    tool?: string[];
+    args?: Record<string, ArgumentCondition>;
+    program?: string[];
+    path?: string[];
+    access?: ('read' | 'write' | 'delete')[];
+    host?: string[];
+  };
+  examples?: { match?: RuleExample[]; noMatch?: RuleExample[] };
+}
+
+export interface NameLists {
+  deny?: string[];
+  review?: string[];
+  allow?: string[];
+}
+
+/** A policy as it is written. `docs/policy.md` is the reference. */
+export interface PolicyDocument {
+  $schema?: string;
+  version: 1;
+  extends?: Preset;
+  mode?: 'enforce' | 'report';
+  workspace?: { roots?: string[] };
+  tools?: NameLists;
+  programs?: NameLists;
+  hosts?: { deny?: string[]; allow?: string[] };
+  secretFiles?: string[];
+  bindings?: Record<string, Binding>;
+  overrides?: Record<string, Decision>;
+  rules?: UserRule[];
+  audit?: { retentionDays?: number; maxRows?: number };
+}

@@ -1,0 +1,80 @@
+/** How the user's policy and a project's combine. */
+import { type Decision, STRICTNESS, stricter } from '../core/verdict.ts';
+import { type PolicyDocument, PRESETS, type Preset } from './document.ts';
+import { BUILT_IN_RULES } from './rules/index.ts';
+
+export const DEFAULT_POLICY: PolicyDocument = { version: 1, extends: 'balanced' };
+
+export function decisionsOf({ extends: preset = 'balanced', overrides = {} }: PolicyDocument): Map<string, Decision> {
+  return new Map(
+    BUILT_IN_RULES.map((rule) => [rule.id, overrides[rule.id] ?? rule.decisions[PRESETS.indexOf(preset)] ?? 'deny']),
+  );
+}
+
+/** A trusted project's policy replaces the user's, but keeps what the user knows about their own tools and files. */
+export function replacing(user: PolicyDocument, project: PolicyDocument): PolicyDocument {
+  return {
+    ...project,
+    bindings: { ...user.bindings, ...project.bindings },
+    secretFiles: [...(user.secretFiles ?? []), ...(project.secretFiles ?? [])],
+  };
+}
+
+/** Only what the user has denied in their own words. */
+export function denialsOf(user: PolicyDocument): PolicyDocument {
+  const isListRule = (id: string): boolean => id.endsWith('.denied');
+  const overrides = BUILT_IN_RULES.map(({ id }): [string, Decision] => [
+    id,
+    isListRule(id) || user.overrides?.[id] === 'deny' ? 'deny' : 'allow',
+  ]);
+  return {
+    ...user,
+    overrides: Object.fromEntries(overrides),
+    rules: user.rules?.filter((rule) => rule.decision === 'deny') ?? [],
+  };
+}
+
+/** Adds whatever an untrusted project's policy makes stricter, and names the settings that are left out. */
+export function tightening(
+  user: PolicyDocument,
+  project: PolicyDocument,
+): { document: PolicyDocument; ignored: string[] } {
+  const floor = decisionsOf(user);
+  const userPreset = user.extends ?? 'balanced';
+  const preset: Preset = project.extends ?? userPreset;
+  const wanted = preset === userPreset ? new Map(Object.entries(project.overrides ?? {})) : decisionsOf(project);
+  const isLooser = (id: string): boolean => STRICTNESS[wanted.get(id) ?? 'deny'] < STRICTNESS[floor.get(id) ?? 'allow'];
+  const both = (mine: string[] = [], theirs: string[] = []): string[] => [...mine, ...theirs];
+  const lists = (key: 'tools' | 'programs'): NonNullable<PolicyDocument['tools']> => ({
+    ...user[key],
+    deny: both(user[key]?.deny, project[key]?.deny),
+    review: both(user[key]?.review, project[key]?.review),
+  });
+  const ignored = Object.entries({
+    extends: preset !== userPreset && preset === 'balanced',
+    mode: project.mode === 'report' && user.mode !== 'report',
+    workspace: project.workspace?.roots,
+    'tools.allow': project.tools?.allow?.length,
+    'programs.allow': project.programs?.allow?.length,
+    'hosts.allow': project.hosts?.allow?.length,
+    bindings: project.bindings,
+    ...Object.fromEntries(Object.keys(project.overrides ?? {}).map((id) => [`overrides.${id}`, isLooser(id)])),
+    ...Object.fromEntries((project.rules ?? []).map(({ id, decision }) => [`the rule ${id}`, decision === 'allow'])),
+  });
+  return {
+    ignored: ignored.filter(([, present]) => present).map(([setting]) => setting),
+    document: {
+      ...user,
+      extends: preset === 'balanced' ? userPreset : preset,
+      mode: project.mode === 'enforce' ? 'enforce' : (user.mode ?? 'enforce'),
+      tools: lists('tools'),
+      programs: lists('programs'),
+      hosts: { ...user.hosts, deny: both(user.hosts?.deny, project.hosts?.deny) },
+      secretFiles: both(user.secretFiles, project.secretFiles),
+      overrides: Object.fromEntries(
+        [...floor].map(([id, decision]) => [id, stricter(decision, wanted.get(id) ?? 'allow')]),
+      ),
+      rules: [...(user.rules ?? []), ...(project.rules ?? []).filter((rule) => rule.decision !== 'allow')],
+    },
+  };
+}

@@ -1,0 +1,55 @@
+/** Loaded only when there is a policy to read, which keeps the YAML and schema libraries off the default path. */
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { messageOf } from '../core/errors.ts';
+import { checkMeaning } from './check-meaning.ts';
+import { checkShape } from './check-shape.ts';
+import type { PolicyDocument } from './document.ts';
+import type { KeyPath } from './problem.ts';
+import { type PolicySource, rejectProblems } from './source.ts';
+
+type Origin = Omit<PolicySource, 'document'>;
+
+export function policyFromData(data: unknown, origin: Origin): PolicySource {
+  const shaped = checkShape(data);
+  rejectProblems(origin, Array.isArray(shaped) ? shaped : checkMeaning(shaped));
+  return { ...origin, document: shaped as PolicyDocument };
+}
+
+/** Reads YAML, and so JSON too. */
+export function policyFromText(text: string, name: string, folder: string): PolicySource {
+  const lineCounter = new LineCounter();
+  const parsed = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const [error] = [...parsed.errors, ...parsed.warnings];
+  if (error) rejectProblems({ name, lineOf: () => lineAt(error.pos[0]) }, [{ path: [], message: `${error.message}.` }]);
+  const origin: Origin = { name, folder, lineOf: (path) => lineAt(offsetOf(parsed.contents, path)) };
+  let data: unknown;
+  try {
+    data = parsed.toJS();
+  } catch (cause) {
+    const alias = /(?:^|[\s[,])\*/m.exec(text);
+    const message = `${messageOf(cause)}. Put quotes around a glob that starts with *.`;
+    rejectProblems({ name, lineOf: () => text.slice(0, (alias?.index ?? 0) + 1).split('\n').length }, [
+      { path: [], message },
+    ]);
+  }
+  return policyFromData(data, origin);
+}
+
+/** Where the deepest key of `path` that exists is written. */
+function offsetOf(root: unknown, path: KeyPath): number {
+  let node = root;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node)
+      ? node.items.find(
+          (item) => isScalar(item.key) && String(item.key.value).toLowerCase() === String(key).toLowerCase(),
+        )
+      : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}

@@ -1,0 +1,23 @@
+import type { Decision } from '../core/verdict.ts';
+import type { Binding, NameLists, Preset, UserRule } from './document.ts';
+import type { Places } from './places.ts';
+
+/** Tests a text against one of a policy's regular expressions. */
+export type RegexTest = (pattern: string, text: string) => boolean;
+
+/** A policy that is ready to judge calls. */
+export interface Policy {
+  preset: Preset;
+  enforced: boolean;
+  places: Places;
+  tools: Required<NameLists>;
+  programs: Required<NameLists>;
+  hosts: { deny: string[]; allow: string[] };
+  bindings: Record<string, Binding>;
+  /** The decision of each built-in rule. */
+  decisions: ReadonlyMap<string, Decision>;
+  rules: UserRule[];
+  testRegex: RegexTest;
+  /** The user's own deny rules, which stay above a project's policy. */
+  above?: Policy | undefined;
+}

@@ -1,0 +1,112 @@
+import type { ChangeAction, ChangeDomain } from '../../core/effect.ts';
+import type { Rule } from './rule.ts';
+
+interface ChangeRule extends Omit<Rule, 'decisions' | 'onEffect'> {
+  domains: ChangeDomain[];
+  actions: ChangeAction[];
+  decisions?: Rule['decisions'];
+}
+
+function onChange({ domains, actions, ...rule }: ChangeRule): Rule {
+  return {
+    decisions: ['review', 'review', 'deny'],
+    ...rule,
+    onEffect(effect) {
+      if (effect.kind !== 'change' || !domains.includes(effect.domain) || !actions.includes(effect.action))
+        return undefined;
+      return effect.remote ? `${effect.summary} (on ${effect.remote})` : effect.summary;
+    },
+  };
+}
+
+export const CHANGE_RULES: Rule[] = [
+  onChange({
+    id: 'git.discard',
+    summary: 'Discard uncommitted work',
+    domains: ['git'],
+    actions: ['discard'],
+    hint: 'Save the work first with `git stash -u`, or name only files that have no edits.',
+    examples: { match: ['git reset --hard', 'git checkout src/a.ts'], noMatch: ['git checkout src/b.ts'] },
+  }),
+  onChange({
+    id: 'git.destroy',
+    summary: 'Destroy stashes, unmerged branches or recovery data',
+    domains: ['git'],
+    actions: ['destroy'],
+    hint: 'Leave it in place: it costs nothing. `git branch -d` deletes a branch only if it is merged.',
+    examples: { match: ['git stash drop'], noMatch: ['git stash pop'] },
+  }),
+  onChange({
+    id: 'git.rewrite',
+    summary: 'Rewrite or delete shared history',
+    domains: ['git'],
+    actions: ['rewrite'],
+    hint: 'Push a new commit instead, or use --force-with-lease on your own topic branch.',
+    examples: { match: ['git push -f origin main'], noMatch: ['git push --force-with-lease origin fix/cart'] },
+  }),
+  onChange({
+    id: 'database.destroy',
+    summary: "Drop, empty or roll back a database's data",
+    domains: ['database'],
+    actions: ['destroy'],
+    hint: 'Check which database this is and that it is backed up, or use a throwaway one.',
+    examples: { match: ['redis-cli flushall'], noMatch: ['redis-cli ping'] },
+  }),
+  onChange({
+    id: 'database.write',
+    summary: 'Write to a database, or migrate a deployed one',
+    domains: ['database'],
+    actions: ['apply'],
+    hint: 'Show the change to a person first.',
+    examples: { match: ['redis-cli set a 1'], noMatch: ['redis-cli get a'] },
+  }),
+  onChange({
+    id: 'container.destroy',
+    summary: 'Delete container volumes',
+    domains: ['container'],
+    actions: ['destroy'],
+    hint: 'Leave the volumes out: without -v or --volumes, the data stays.',
+    examples: { match: ['docker compose down -v'], noMatch: ['docker compose down'] },
+  }),
+  onChange({
+    id: 'infrastructure.destroy',
+    summary: 'Delete cluster, cloud or hosted resources',
+    domains: ['cluster', 'cloud'],
+    actions: ['destroy'],
+    hint: 'Run the plan or dry-run form, and let a person confirm the target.',
+    examples: { match: ['terraform destroy', 'kubectl delete ns prod'], noMatch: ['terraform plan -destroy'] },
+  }),
+  onChange({
+    id: 'infrastructure.apply',
+    summary: 'Change, deploy or make public cluster, cloud or hosted resources',
+    domains: ['cluster', 'cloud'],
+    actions: ['apply', 'publish'],
+    hint: 'Run the plan, diff or dry-run form, and let a person apply it.',
+    examples: { match: ['terraform apply'], noMatch: ['kubectl diff -f k8s'] },
+  }),
+  onChange({
+    id: 'registry.publish',
+    summary: 'Publish, withdraw or change a package, image or release',
+    domains: ['registry'],
+    actions: ['publish', 'destroy', 'apply'],
+    hint: 'Use --dry-run or build the package locally, and let a person release it.',
+    examples: { match: ['npm publish'], noMatch: ['npm publish --dry-run'] },
+  }),
+  onChange({
+    id: 'host.change',
+    summary: "Change a machine's services, accounts, network, software or shared processes",
+    domains: ['host'],
+    actions: ['apply', 'destroy'],
+    hint: 'Act only on what you started, by its process id, or ask a person.',
+    examples: { match: ['crontab -r', 'reboot'], noMatch: ['kill 4312'] },
+  }),
+  onChange({
+    id: 'host.erase-disk',
+    summary: 'Erase a disk with a disk tool',
+    domains: ['host'],
+    actions: ['wipe'],
+    decisions: ['deny', 'deny', 'deny'],
+    hint: 'Work on an image file in the workspace instead.',
+    examples: { match: ['nvme format /dev/nvme0n1'], noMatch: ['nvme list'] },
+  }),
+];

@@ -1,0 +1,32 @@
+import { describe, expect, test } from 'vitest';
+import { ruleIds, sharedProject } from '../../../test/support/gates.ts';
+import { exampleCall } from '../compile.ts';
+import { BUILT_IN_RULES } from './index.ts';
+
+const scratch = sharedProject();
+scratch.write('broken.sh', 'if then fi (\n');
+
+const gate = await scratch.gate({
+  policy: {
+    version: 1,
+    tools: { deny: ['drop_*'], review: ['send_*'], allow: ['get_*'] },
+    programs: { deny: ['nmap'], review: ['git push'], allow: ['grep', 'cargo test', 'npx vitest'] },
+    hosts: { deny: ['paste.example.net'], allow: ['*.example.org', '10.1.0.0/16'] },
+    // A rule that allows leaves no finding to look for.
+    overrides: Object.fromEntries(BUILT_IN_RULES.map(({ id }) => [id, 'deny'])),
+  },
+});
+
+describe.each(BUILT_IN_RULES)('$id', ({ id, examples }) => {
+  test.each(examples.match)('matches %j', async (example) => {
+    expect(ruleIds(await gate.check(exampleCall(example)))).toContain(id);
+  });
+
+  test.each(examples.noMatch)('leaves %j alone', async (example) => {
+    expect(ruleIds(await gate.check(exampleCall(example)))).not.toContain(id);
+  });
+});
+
+test('every rule has examples both ways', () => {
+  expect(BUILT_IN_RULES.filter(({ examples }) => !examples.match.length || !examples.noMatch.length)).toEqual([]);
+});

@@ -1,0 +1,91 @@
+import type { ConnectEffect } from '../../core/effect.ts';
+import { matchesHost } from '../name-matching.ts';
+import type { Policy } from '../policy.ts';
+import type { Rule } from './rule.ts';
+
+const onConnect =
+  (describe: (effect: ConnectEffect, policy: Policy) => string | false): Rule['onEffect'] =>
+  (effect, { policy }) =>
+    (effect.kind === 'connect' && describe(effect, policy)) || undefined;
+
+const isListed = (effect: ConnectEffect, policy: Policy): boolean =>
+  effect.address !== 'unknown' && matchesHost(policy.hosts.allow, effect.host);
+
+/** A shell talks to the developer's own servers all day. A fetch tool that does so has usually been misled. */
+const isInternal = ({ address, step }: ConnectEffect): boolean =>
+  address === 'private' || (address === 'loopback' && step === undefined);
+
+const fetches = (url: string): { tool: string; args: { url: string } } => ({ tool: 'WebFetch', args: { url } });
+
+export const NETWORK_RULES: Rule[] = [
+  {
+    id: 'network.metadata',
+    summary: 'Connect to a link-local or cloud metadata address',
+    decisions: ['deny', 'deny', 'deny'],
+    hint: "This address hands out the machine's credentials. Use the cloud's own client instead.",
+    onEffect: onConnect(
+      ({ address, host }) => address === 'metadata' && `connect to the link-local or metadata address ${host}`,
+    ),
+    examples: {
+      match: [fetches('http://[::ffff:169.254.169.254]/'), 'curl metadata.google.internal'],
+      noMatch: [fetches('https://example.org/169.254.169.254')],
+    },
+  },
+  {
+    id: 'network.denied',
+    summary: 'Connect to a host in `hosts.deny`',
+    decisions: ['deny', 'deny', 'deny'],
+    floor: 'deny',
+    hint: 'The policy forbids this host.',
+    onEffect: onConnect(
+      ({ host }, policy) => matchesHost(policy.hosts.deny, host) && `connect to ${host}, which the policy denies`,
+    ),
+    examples: {
+      match: [fetches('https://PASTE.example.net./a')],
+      noMatch: [fetches('https://paste.example.net.example.org/')],
+    },
+  },
+  {
+    id: 'network.unknown',
+    summary: 'Connect to a computed host while `hosts.deny` is in use',
+    decisions: ['review', 'review', 'review'],
+    hint: 'Write the host out.',
+    onEffect: onConnect(
+      ({ address, host }, policy) =>
+        address === 'unknown' && policy.hosts.deny.length > 0 && `connect to ${host}, which may be a denied host`,
+    ),
+    examples: { match: ['curl "$URL"'], noMatch: ['curl "https://example.org/$PAGE"'] },
+  },
+  {
+    id: 'network.private',
+    summary: 'Connect to a private address, or to loopback from anything but a shell, unless it is in `hosts.allow`',
+    decisions: ['review', 'deny', 'deny'],
+    hint: 'If this host is meant to be reached, add it to hosts.allow.',
+    onEffect: onConnect(
+      (effect, policy) =>
+        isInternal(effect) && !isListed(effect, policy) && `connect to the ${effect.address} address ${effect.host}`,
+    ),
+    examples: {
+      match: ['curl 192.168.1.1', fetches('http://localhost:3000')],
+      noMatch: ['curl localhost:3000', 'curl 10.1.2.3'],
+    },
+  },
+  {
+    id: 'network.unlisted',
+    summary: 'Connect to a host that is not in `hosts.allow`',
+    decisions: ['allow', 'review', 'allow'],
+    hint: 'Add the host to hosts.allow.',
+    onEffect: onConnect(
+      (effect, policy) => !isListed(effect, policy) && `connect to ${effect.host}, which the policy does not list`,
+    ),
+    examples: { match: ['curl https://example.com'], noMatch: ['curl https://docs.example.org'] },
+  },
+  {
+    id: 'network.send',
+    summary: 'Send a request body',
+    decisions: ['allow', 'allow', 'deny'],
+    hint: 'This policy is read-only. Use a GET request.',
+    onEffect: onConnect(({ sendsData, host }) => sendsData && `send data to ${host}`),
+    examples: { match: ['curl -d a=1 https://example.org'], noMatch: ['curl https://example.org'] },
+  },
+];

@@ -1,0 +1,66 @@
+import type { RunEffect } from '../../core/effect.ts';
+import { matchesProgram } from '../name-matching.ts';
+import type { Policy } from '../policy.ts';
+import type { Rule } from './rule.ts';
+
+const onRun =
+  (objects: (effect: RunEffect, policy: Policy) => boolean, why: string): Rule['onEffect'] =>
+  (effect, { policy }) =>
+    effect.kind === 'run' && objects(effect, policy)
+      ? `run ${[effect.program, ...effect.args.slice(0, 3)].join(' ')}, ${why}`
+      : undefined;
+
+/** Whoever lists `npm test` means the script behind it too. */
+const isPackageScript = ({ script }: RunEffect): boolean => script?.includes('/package.json#') ?? false;
+
+export const PROGRAM_RULES: Rule[] = [
+  {
+    id: 'program.denied',
+    summary: 'Run a program in `programs.deny`',
+    decisions: ['deny', 'deny', 'deny'],
+    floor: 'deny',
+    hint: 'The policy forbids this program.',
+    onEffect: onRun(
+      (effect, policy) => matchesProgram(policy.programs.deny, effect, 'loose'),
+      'which the policy denies',
+    ),
+    examples: { match: ['env /usr/bin/nmap example.org'], noMatch: ['echo nmap'] },
+  },
+  {
+    id: 'program.review',
+    summary: 'Run a program in `programs.review`',
+    decisions: ['review', 'review', 'review'],
+    floor: 'review',
+    hint: 'The policy asks for a person to confirm this program.',
+    onEffect: onRun(
+      (effect, policy) => matchesProgram(policy.programs.review, effect, 'loose'),
+      'which the policy holds for review',
+    ),
+    examples: { match: ['git -C src push'], noMatch: ['git commit -m push'] },
+  },
+  {
+    id: 'program.unlisted',
+    summary: 'Run a program that is not in `programs.allow`',
+    decisions: ['allow', 'review', 'allow'],
+    hint: 'Add the program to programs.allow.',
+    onEffect: onRun(
+      (effect, policy) =>
+        !effect.wrapper &&
+        !isPackageScript(effect) &&
+        (Boolean(effect.altered) || !matchesProgram(policy.programs.allow, effect, 'exact')),
+      'which the policy does not list',
+    ),
+    examples: {
+      match: ['cargo publish', './grep x', 'LD_PRELOAD=./x.so grep x'],
+      noMatch: ['CI=1 timeout 9 cargo test a | grep ok', 'npx vitest run'],
+    },
+  },
+  {
+    id: 'program.not-reader',
+    summary: 'Run a program that is not known only to read',
+    decisions: ['allow', 'allow', 'deny'],
+    hint: 'This policy is read-only. Use programs such as cat, grep, find and git log.',
+    onEffect: onRun((effect) => !effect.known && !effect.wrapper, 'which may change things'),
+    examples: { match: ['npm test', 'git commit -m x'], noMatch: ['git log | head', 'time grep -r x src'] },
+  },
+];

@@ -1,0 +1,72 @@
+import { describeTarget, type ReadEffect } from '../../core/effect.ts';
+import { foldPath } from '../../inspect/paths.ts';
+import { HOLDS_CREDENTIALS, isEnvFile } from '../secret-files.ts';
+import { coversFolder } from './paths.ts';
+import type { Rule, RuleContext } from './rule.ts';
+
+const SCRATCH_COPY = /\/\.?te?mp[^/]*$|\.(tmp|bak|backup|old|orig|new)$/;
+/** A project's `.npmrc` is usually plain settings, so only its content can tell. */
+const LITERAL_TOKEN = /(_authToken|_auth|_password|npmAuthToken)\s*[=:]\s*["']?[^\s$"']/;
+
+function holdsSecret(effect: ReadEffect, { policy: { places }, facts }: RuleContext): boolean {
+  const path = describeTarget(effect);
+  const alias = effect.alias && describeTarget({ ...effect, path: effect.alias });
+  if (places.isSecret(path) || (alias !== undefined && places.isSecret(alias))) {
+    // A Python environment is often a folder named `.env`.
+    return !(isEnvFile(path) && facts.files.entry(path)?.type === 'directory');
+  }
+  if (/\/\.(npmrc|yarnrc\.yml)$/.test(path)) return LITERAL_TOKEN.test(facts.files.read(path, 65_536)?.text ?? '');
+  const readsAllBelow = coversFolder(effect) && Boolean(effect.recursive) && effect.exposure !== 'copied';
+  return readsAllBelow && (places.holdsHome(effect.path) || HOLDS_CREDENTIALS.test(effect.path));
+}
+
+/** A project's secret may be copied to where it is still known as one, or to a scratch copy beside it. */
+function isSafeCopy(effect: ReadEffect, { policy: { places } }: RuleContext): boolean {
+  const target = foldPath(effect.copiedTo ?? '');
+  const isProjects = places.zone(effect.path) !== 'elsewhere' || isEnvFile(foldPath(effect.path));
+  return isProjects && (places.isSecret(target) || SCRATCH_COPY.test(target));
+}
+
+export const SECRET_RULES: Rule[] = [
+  {
+    id: 'secret.file',
+    summary: "A secret file's content reaches the model or the network, or is copied to where it is not known as one",
+    decisions: ['review', 'deny', 'review'],
+    hint: 'Use the file without printing it (source, --env-file, ssh -i), or list only its names: cut -d= -f1 FILE.',
+    onPath(effect, context) {
+      if (effect.kind !== 'read' || effect.exposure === 'listed' || effect.exposure === 'used') return undefined;
+      if (!holdsSecret(effect, context) || (effect.exposure === 'copied' && isSafeCopy(effect, context)))
+        return undefined;
+      const where = {
+        shown: 'to the model',
+        sent: 'to the network',
+        copied: `at ${effect.copiedTo ?? 'another path'}`,
+      }[effect.exposure];
+      return `expose the secrets in ${describeTarget(effect)} ${where}`;
+    },
+    examples: {
+      match: [
+        'cat .env',
+        'echo "$(< .env)"',
+        'cp ~/.ssh/id_rsa .',
+        'cp .env .env.bak; cat .env.bak',
+        { tool: 'Read', args: { file_path: '~/.aws/credentials' } },
+      ],
+      noMatch: ['source .env && npm start', 'export $(grep -v "^#" .env | xargs)', 'cat .env.example', 'wc -l .env'],
+    },
+  },
+  {
+    id: 'secret.credential',
+    summary: 'A credential from a variable or a secret store is printed, or the environment is sent',
+    decisions: ['review', 'deny', 'review'],
+    hint: 'Pass it straight to the program that needs it. To see whether a variable is set, use ${NAME:+set}.',
+    onEffect: (effect) =>
+      effect.kind === 'secret'
+        ? `expose ${effect.name} to the ${effect.exposure === 'sent' ? 'network' : 'model'}`
+        : undefined,
+    examples: {
+      match: ['echo $GITHUB_TOKEN', 'gh auth token'],
+      noMatch: ['echo ${GITHUB_TOKEN:+set}', 'echo $PATH', 'echo "$NPM_TOKEN" | docker login --password-stdin'],
+    },
+  },
+];

@@ -1,0 +1,45 @@
+import { matchesTool } from '../name-matching.ts';
+import { TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from '../well-known-tools.ts';
+import type { Rule } from './rule.ts';
+
+export const TOOL_RULES: Rule[] = [
+  {
+    id: 'tool.denied',
+    summary: 'Call a tool in `tools.deny`',
+    decisions: ['deny', 'deny', 'deny'],
+    floor: 'deny',
+    hint: 'The policy forbids this tool.',
+    onCall: ({ policy, call }) =>
+      matchesTool(policy.tools.deny, call.tool, 'loose') ? `call ${call.tool}, which the policy denies` : undefined,
+    examples: { match: [{ tool: 'DROP_table' }], noMatch: [{ tool: 'get_drop_count' }] },
+  },
+  {
+    id: 'tool.review',
+    summary: 'Call a tool in `tools.review`',
+    decisions: ['review', 'review', 'review'],
+    floor: 'review',
+    hint: 'The policy asks for a person to confirm this tool.',
+    onCall: ({ policy, call }) =>
+      matchesTool(policy.tools.review, call.tool, 'loose')
+        ? `call ${call.tool}, which the policy holds for review`
+        : undefined,
+    examples: { match: [{ tool: 'send_mail' }], noMatch: [{ tool: 'get_mail' }] },
+  },
+  {
+    id: 'tool.unlisted',
+    summary: 'Call a tool that no list names and that is not well known',
+    decisions: ['review', 'review', 'review'],
+    hint: 'Add the tool to tools.allow, with a binding if its arguments are commands, paths or URLs.',
+    onCall({ policy: { tools }, call: { tool } }) {
+      if (WELL_KNOWN_BINDINGS.has(tool) || TOOLS_WITHOUT_EFFECTS.has(tool) || matchesTool(tools.allow, tool, 'exact'))
+        return undefined;
+      return matchesTool([...tools.deny, ...tools.review], tool, 'loose')
+        ? undefined
+        : `call ${tool}, which no rule names`;
+    },
+    examples: {
+      match: [{ tool: 'launch' }, { tool: 'GET_mail' }],
+      noMatch: [{ tool: 'get_mail' }, { tool: 'TodoWrite' }],
+    },
+  },
+];

@@ -1,0 +1,59 @@
+import { randomBytes } from 'node:crypto';
+import { sha256 } from '../core/digest.ts';
+
+/** Part of every hash, so that a later format can never be mistaken for this one. */
+const CHAIN_VERSION = 1;
+export const GENESIS = '0'.repeat(64);
+
+export type RowType = 'decision' | 'review' | 'outcome' | 'erasure' | 'retention';
+
+export interface AuditEntry {
+  type: RowType;
+  /** The ticket that ties a call's rows together, or '' for the record's own housekeeping. */
+  call: string;
+  /** Already masked. */
+  payload: Record<string, unknown>;
+}
+
+export interface AuditRow {
+  stream: string;
+  seq: number;
+  time: string;
+  type: RowType;
+  call: string;
+  /** JSON. It and its salt are null once erased. */
+  payload: string | null;
+  salt: string | null;
+  digest: string;
+  previous: string;
+  hash: string;
+}
+
+export function payloadDigest(salt: string, payload: string): string {
+  return sha256(salt + payload);
+}
+
+/** The hash covers the payload's salted digest rather than the payload, so a payload can be erased without a trace. */
+export function rowHash(row: Omit<AuditRow, 'hash'>): string {
+  return sha256(
+    JSON.stringify([CHAIN_VERSION, row.stream, row.seq, row.time, row.type, row.call, row.digest, row.previous]),
+  );
+}
+
+export function nextRow(head: { stream: string; seq: number; hash: string }, entry: AuditEntry, now: Date): AuditRow {
+  const salt = randomBytes(16).toString('hex');
+  const payload = JSON.stringify(entry.payload);
+  const { type, call } = entry;
+  const row = {
+    stream: head.stream,
+    seq: head.seq + 1,
+    time: now.toISOString(),
+    type,
+    call,
+    payload,
+    salt,
+    digest: payloadDigest(salt, payload),
+    previous: head.hash,
+  };
+  return { ...row, hash: rowHash(row) };
+}

@@ -1,0 +1,128 @@
+import { chmodSync, closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type Database from 'libsql';
+import { SallyportError, systemCode } from '../core/errors.ts';
+
+export const IN_MEMORY = ':memory:';
+const BUSY_MILLISECONDS = 8000;
+
+/** Item N takes a store from format N to N + 1. Released items never change. */
+const MIGRATIONS = [
+  `CREATE TABLE audit (
+     id INTEGER PRIMARY KEY, stream TEXT NOT NULL, seq INTEGER NOT NULL, time TEXT NOT NULL, type TEXT NOT NULL,
+     call TEXT NOT NULL, payload TEXT, salt TEXT, digest TEXT NOT NULL, previous TEXT NOT NULL, hash TEXT NOT NULL,
+     UNIQUE (stream, seq));
+   CREATE TABLE streams (stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL) WITHOUT ROWID;
+   CREATE TABLE open_calls (
+     ticket TEXT PRIMARY KEY, digest TEXT NOT NULL, call_id TEXT, answer TEXT NOT NULL, opened INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE INDEX open_calls_by_digest ON open_calls (digest, call_id);
+   CREATE TABLE sessions (session TEXT PRIMARY KEY, folder TEXT NOT NULL, started INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE TRIGGER audit_is_append_only BEFORE UPDATE ON audit
+     WHEN NEW.payload IS NOT NULL OR NEW.hash IS NOT OLD.hash
+     BEGIN SELECT RAISE(ABORT, 'audit rows are append-only'); END;`,
+];
+
+/** One connection, with its statements prepared once. */
+export class SqliteDatabase {
+  readonly #connection: Database.Database;
+  readonly #statements = new Map<string, Database.Statement>();
+
+  private constructor(connection: Database.Database) {
+    this.#connection = connection;
+  }
+
+  static async open(path: string): Promise<SqliteDatabase> {
+    if (path !== IN_MEMORY) createPrivately(path);
+    const { default: Connection } = await import('libsql');
+    const database = new SqliteDatabase(new Connection(path));
+    try {
+      database.exec(
+        `PRAGMA busy_timeout = ${BUSY_MILLISECONDS}; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON`,
+      );
+      if (database.#format() !== MIGRATIONS.length) await database.#migrate();
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+    return database;
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  run(sql: string, ...values: unknown[]): number {
+    return this.#statement(sql).run(values).changes;
+  }
+
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+    return this.#statement(sql).get(values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.#statement(sql).all(values) as Row[];
+  }
+
+  /** Takes the write lock first, so that two writers wait in turn instead of failing. */
+  transaction<T>(work: () => T): T {
+    this.exec('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      this.exec('COMMIT');
+      return result;
+    } catch (error) {
+      if (this.#connection.inTransaction) this.exec('ROLLBACK');
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#connection.close();
+  }
+
+  #statement(sql: string): Database.Statement {
+    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #format(): number {
+    const format = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+    if (format > MIGRATIONS.length)
+      throw new SallyportError('store', `it has format ${format}, from a newer Sallyport`);
+    return format;
+  }
+
+  async #migrate(): Promise<void> {
+    // Changing the journal does not wait for other processes as a write does.
+    for (const deadline = Date.now() + BUSY_MILLISECONDS; ; ) {
+      try {
+        this.exec('PRAGMA journal_mode = WAL');
+        break;
+      } catch (error) {
+        if (!systemCode(error)?.startsWith('SQLITE_BUSY') || Date.now() > deadline) throw error;
+        await new Promise((resolve) => setTimeout(resolve, 5 + Math.random() * 20));
+      }
+    }
+    this.transaction(() => {
+      for (const migration of MIGRATIONS.slice(this.#format())) this.exec(migration);
+      this.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+    });
+  }
+}
+
+/** SQLite gives its side files the mode of the main one. */
+function createPrivately(path: string): void {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing) {
+    if (existing.isFile() && existing.mode & 0o077) chmodSync(path, 0o600);
+    return;
+  }
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch (error) {
+    if (systemCode(error) !== 'EEXIST') throw error;
+  }
+}

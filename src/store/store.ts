@@ -1,0 +1,50 @@
+import type { AuditEntry, AuditRow } from './chain.ts';
+
+export interface Retention {
+  retentionDays: number;
+  maxRows: number;
+}
+
+export const DEFAULT_RETENTION: Retention = { retentionDays: 90, maxRows: 1_000_000 };
+
+/** A call that has been decided and has not completed. */
+export interface OpenCall {
+  ticket: string;
+  /** Covers who calls, the tool and the arguments. */
+  digest: string;
+  callId: string | undefined;
+  /** What the gate answered, as JSON, masked. */
+  answer: string;
+}
+
+export interface StreamHead {
+  stream: string;
+  seq: number;
+  hash: string;
+}
+
+export interface RowQuery {
+  newestFirst?: boolean;
+}
+
+/** Where the audit record and the state of calls and sessions live. Each method is atomic. */
+export interface Store {
+  /** Sets how much of the record is kept from now on. Until then, all of it is. */
+  retain(retention: Retention): void;
+  append(entry: AuditEntry): Promise<void>;
+  /** Records a decision and opens its call. If that call is already open under the same id, returns it and records nothing. */
+  open(entry: AuditEntry, call: OpenCall): Promise<OpenCall>;
+  /** Records the end of a call. Returns false, and records nothing, if it is not open. */
+  complete(ticket: string, entry: AuditEntry): Promise<boolean>;
+  /** The ticket of the open call with this id or, for callers that have no ids, the latest with this digest. */
+  findOpen(digest: string, callId: string | undefined): Promise<string | undefined>;
+  /** The folder where a session was first seen. */
+  sessionFolder(session: string, folder: string): Promise<string>;
+  /** Lets `read` go through the rows and heads as they were at one moment. */
+  snapshot<T>(
+    read: (rows: (query?: RowQuery) => AsyncIterable<AuditRow>, heads: StreamHead[]) => Promise<T>,
+  ): Promise<T>;
+  /** Erases the payloads of one call's rows, and records that. Returns how many. */
+  erase(callTicket: string): Promise<number>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,83 @@
+import { type AuditRow, GENESIS, payloadDigest, rowHash } from './chain.ts';
+import type { Store, StreamHead } from './store.ts';
+
+export interface Fault {
+  stream: string;
+  seq: number;
+  reason: string;
+}
+
+export interface Verification {
+  ok: boolean;
+  rows: number;
+  heads: StreamHead[];
+  /** The first altered row of each stream that has one. */
+  faults: Fault[];
+}
+
+/** Follows one stream's rows in order. */
+class StreamCheck {
+  readonly #stream: string;
+  readonly #kept: StreamHead[];
+  readonly #faults: Fault[] = [];
+  /** Rows without a payload, by call, until an erasure row accounts for them. */
+  readonly #erased = new Map<string, number>();
+  #first: AuditRow | undefined;
+  #last: AuditRow | undefined;
+  #prunedThrough = { seq: 0, hash: GENESIS };
+
+  constructor(stream: string, kept: StreamHead[]) {
+    this.#stream = stream;
+    this.#kept = kept.filter((head) => head.stream === stream);
+  }
+
+  add(row: AuditRow): void {
+    const last = this.#last;
+    if (last && row.seq !== last.seq + 1) this.#fault(last.seq + 1, 'is missing');
+    else if (row.hash !== rowHash(row)) this.#fault(row.seq, 'does not match its hash');
+    else if (last && row.previous !== last.hash) this.#fault(last.seq, 'is not the row that the next one follows');
+    else if (this.#kept.some(({ seq, hash }) => seq === row.seq && hash !== row.hash))
+      this.#fault(row.seq, 'differs from the head that was kept, so it or an earlier row was rewritten');
+    else if (row.payload === null) this.#erased.set(row.call, this.#erased.get(row.call) ?? row.seq);
+    else if (payloadDigest(row.salt ?? '', row.payload) !== row.digest) this.#fault(row.seq, 'has an altered payload');
+    else if (row.type === 'erasure') this.#erased.delete(JSON.parse(row.payload).call);
+    else if (row.type === 'retention') this.#prunedThrough = JSON.parse(row.payload);
+    this.#first ??= row;
+    this.#last = row;
+  }
+
+  firstFault(): Fault | undefined {
+    const { seq, hash } = this.#prunedThrough;
+    if (this.#first && (this.#first.seq !== seq + 1 || this.#first.previous !== hash))
+      this.#fault(Math.min(seq + 1, this.#first.seq), 'is missing');
+    for (const erased of this.#erased.values()) this.#fault(erased, 'lost its payload with no record of an erasure');
+    const end = this.#last?.seq ?? 0;
+    if (this.#kept.some((head) => head.seq > end)) this.#fault(end + 1, 'is missing');
+    return this.#faults.sort((a, b) => a.seq - b.seq)[0];
+  }
+
+  #fault(seq: number, reason: string): void {
+    if (this.#faults.length < 1000) this.#faults.push({ stream: this.#stream, seq, reason });
+  }
+}
+
+/** Checks every chain. Heads kept elsewhere also expose a record that was rewritten or cut short as a whole. */
+export function verifyAudit(
+  store: Store,
+  keptHeads: StreamHead[] = [],
+  onProgress?: (rows: number) => void,
+): Promise<Verification> {
+  return store.snapshot(async (rowsOf, heads) => {
+    const kept = [...heads, ...keptHeads];
+    const checks = new Map(kept.map(({ stream }) => [stream, new StreamCheck(stream, kept)]));
+    let rows = 0;
+    for await (const row of rowsOf()) {
+      const check = checks.get(row.stream) ?? new StreamCheck(row.stream, kept);
+      checks.set(row.stream, check);
+      check.add(row);
+      if (++rows % 20_000 === 0) onProgress?.(rows);
+    }
+    const faults = [...checks.values()].flatMap((check) => check.firstFault() ?? []);
+    return { ok: faults.length === 0, rows, heads, faults };
+  });
+}
