@@ -5,5 +5,5 @@ import { recordBuild } from './freshness.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 await build({ logLevel: 'warn' });
-writeBundledLicenses('dist/cli', 'dist/THIRD-PARTY-LICENSES.txt');
+writeBundledLicenses('dist', 'dist/THIRD-PARTY-LICENSES.txt');
 recordBuild();

@@ -1,15 +1,30 @@
 #!/usr/bin/env node
-/** The hook fires on every tool call, so it is reached without loading the rest of the command line. */
-const [command, host, ...rest] = process.argv.slice(2);
-const isPlainHook =
-  command === 'hook' && host?.[0] !== '-' && (rest.length === 0 || (rest.length === 2 && rest[0] === '--policy'));
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { stateFolder } from '../core/state-folder.ts';
+import { requireCompiled } from './compiled-cache.ts';
 
-const started =
-  isPlainHook && host
-    ? import('./hook.ts').then(({ hook }) => hook(host, { policy: rest[1] }))
-    : import('./program.ts').then(({ runCli }) => runCli());
+/** The database's native build is its dependency, not ours, so a strict package manager keeps it beside the database. */
+function requireForHook(id: string): unknown {
+  try {
+    return require(id);
+  } catch {
+    return createRequire(require.resolve('libsql'))(id);
+  }
+}
 
-started.catch((error: unknown) => {
+/** The hook fires on every tool call, so it has a bundle of its own, without the rest of the command line. */
+async function main([command, host, ...rest]: string[]): Promise<void> {
+  const plainOptions = rest.length === 0 || (rest.length === 2 && rest[0] === '--policy');
+  if (command !== 'hook' || host === undefined || host.startsWith('-') || !plainOptions) {
+    return (require('./program.cjs') as typeof import('./program.ts')).runCli();
+  }
+  const cache = join(stateFolder(process.env), 'hook.cache');
+  const { hook } = requireCompiled<typeof import('./hook.ts')>(join(__dirname, 'hook.cjs'), cache, requireForHook);
+  await hook(host, { policy: rest[1] });
+}
+
+main(process.argv.slice(2)).catch((error: unknown) => {
   process.stderr.write(`sallyport: ${error instanceof Error ? error.message : error}\n`);
   process.exit(2);
 });

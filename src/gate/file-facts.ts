@@ -1,11 +1,37 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
 import { decodeText } from '../core/text.ts';
 import type { Entry, FileFacts } from '../inspect/facts.ts';
+import { isWithin } from '../inspect/paths.ts';
+
+/** A resolved folder, with what identifies it on disk. */
+export interface KnownFolder {
+  path: string;
+  identity: string | undefined;
+}
+
+export function folderIdentity(path: string): string | undefined {
+  const stats = orMissing(() => lstatSync(path, { throwIfNoEntry: false }));
+  return stats?.isDirectory() ? `${stats.dev}:${stats.ino}` : undefined;
+}
 
 /** The real file system. It remembers its answers, so each call gets a new one. */
 export class DiskFacts implements FileFacts {
   readonly #entries = new Map<string, Entry | undefined>();
   readonly #listings = new Map<string, string[]>();
+  readonly #known: KnownFolder | undefined;
+  #isUnchanged: boolean | undefined;
+
+  constructor(known?: KnownFolder) {
+    this.#known = known;
+  }
+
+  /** If the path still leads to the same folder, one look at it stands for a look at each folder above it. */
+  resolvedStart(path: string): string {
+    const known = this.#known;
+    if (!known?.identity || !isWithin(path, known.path)) return '';
+    this.#isUnchanged ??= folderIdentity(known.path) === known.identity;
+    return this.#isUnchanged ? known.path : '';
+  }
 
   entry(path: string): Entry | undefined {
     if (!this.#entries.has(path))

@@ -5,6 +5,7 @@ import { refusal, type Verdict } from '../core/verdict.ts';
 import { Masker } from '../inspect/text/mask.ts';
 import { evaluate } from '../policy/evaluate.ts';
 import type { Policy } from '../policy/policy.ts';
+import { folderIdentity, type KnownFolder } from './file-facts.ts';
 import { freshFacts, type Machine } from './machine.ts';
 import { prepareCall } from './prepare-call.ts';
 
@@ -40,11 +41,14 @@ export class Judge {
   readonly masker = new Masker(process.env);
   readonly #policy: Policy;
   readonly #machine: Machine;
+  readonly #root: KnownFolder | undefined;
   readonly #defaults: { cwd: string; user: string };
 
   constructor(policy: Policy, machine: Machine, cwd: string) {
     this.#policy = policy;
     this.#machine = machine;
+    const [path] = policy.places.layout.workspace;
+    this.#root = path === undefined ? undefined : { path, identity: folderIdentity(path) };
     this.#defaults = { cwd, user: machine.user };
   }
 
@@ -56,7 +60,7 @@ export class Judge {
     let call: PreparedCall | undefined;
     try {
       call = this.prepare(given);
-      return new Judgement(call, evaluate(this.#policy, call, freshFacts(this.#machine)), this.masker);
+      return new Judgement(call, evaluate(this.#policy, call, freshFacts(this.#machine, this.#root)), this.masker);
     } catch (error) {
       const tool = typeof given?.tool === 'string' ? truncate(this.masker.text(given.tool), 200) : '';
       return new Judgement(call ?? { tool, args: {}, ...this.#defaults }, refusalFor(error), this.masker);

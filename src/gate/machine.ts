@@ -2,9 +2,10 @@ import { statSync } from 'node:fs';
 import { homedir, tmpdir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SallyportError } from '../core/errors.ts';
+import { stateBase, stateFolder } from '../core/state-folder.ts';
 import type { Facts } from '../inspect/facts.ts';
 import { findUpwards, isWithin, resolvePath } from '../inspect/paths.ts';
-import { DiskFacts } from './file-facts.ts';
+import { DiskFacts, type KnownFolder } from './file-facts.ts';
 import { GitProcess } from './git-facts.ts';
 
 /** What the gate reads from its process, once. */
@@ -26,8 +27,7 @@ export function readMachine(env: NodeJS.ProcessEnv = process.env): Machine {
   if (process.platform === 'win32')
     throw new SallyportError('usage', 'Sallyport reads POSIX paths and Bash. On Windows, run it in WSL.');
   const home = env.HOME || homedir();
-  const stateBase = env.XDG_STATE_HOME?.startsWith('/') ? env.XDG_STATE_HOME : join(home, '.local', 'state');
-  const state = realPath(env.SALLYPORT_HOME || join(stateBase, 'sallyport'));
+  const state = realPath(stateFolder(env));
   const temp = env.TMPDIR || tmpdir();
   return {
     home: realPath(home),
@@ -38,7 +38,7 @@ export function readMachine(env: NodeJS.ProcessEnv = process.env): Machine {
       // Where TMPDIR is not set, whoever writes `$TMPDIR/x` still means the temp folder.
       TMPDIR: temp,
       SALLYPORT_HOME: state,
-      XDG_STATE_HOME: stateBase,
+      XDG_STATE_HOME: stateBase(env),
       XDG_CONFIG_HOME: env.XDG_CONFIG_HOME,
       XDG_CACHE_HOME: env.XDG_CACHE_HOME,
     },
@@ -54,8 +54,8 @@ function userName(env: NodeJS.ProcessEnv): string {
   }
 }
 
-export function freshFacts(machine: Machine): Facts {
-  return { files: new DiskFacts(), git: new GitProcess(), home: machine.home, env: machine.folders };
+export function freshFacts(machine: Machine, root: KnownFolder | undefined): Facts {
+  return { files: new DiskFacts(root), git: new GitProcess(), home: machine.home, env: machine.folders };
 }
 
 export function storePath(machine: Machine): string {

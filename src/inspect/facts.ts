@@ -3,6 +3,8 @@ export type Entry = { type: 'file' | 'directory' | 'other' } | { type: 'link'; t
 export interface FileFacts {
   /** What is at the path, without following a final link. */
   entry(path: string): Entry | undefined;
+  /** A folder that `path` lies in and that is known to need no resolving, or ''. It only saves look-ups. */
+  resolvedStart?(path: string): string;
   list(folder: string): string[];
   /** The start of a regular file. `complete` is false if there is more. */
   read(path: string, maxBytes: number): { text: string; complete: boolean } | undefined;

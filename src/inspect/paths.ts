@@ -12,8 +12,8 @@ const MAX_LINKS = 40;
  * Names that do not exist yet are kept. Returns `undefined` for a loop of links.
  */
 export function resolvePath(path: string, files: FileFacts, followLast = true): string | undefined {
-  const pending = path.split('/').reverse();
-  let resolved = '';
+  let resolved = path.includes('..') ? '' : (files.resolvedStart?.(path) ?? '');
+  const pending = path.slice(resolved.length).split('/').reverse();
   let links = 0;
   // Below a missing name there is nothing to look up, until `..` climbs out again.
   let missingDepth = 0;
@@ -63,7 +63,7 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** How a file system that ignores case and Unicode form compares names. */
 export function foldPath(path: string): string {
-  return path.normalize('NFC').toLowerCase();
+  return (/[^\x00-\x7f]/.test(path) ? path.normalize('NFC') : path).toLowerCase();
 }
 
 /** The nearest folder at or above `folder` that holds an entry with this name. */

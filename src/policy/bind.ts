@@ -26,56 +26,63 @@ interface Site {
 
 /** The values at a dotted name, looking through lists. */
 export function valuesAt(args: Record<string, unknown>, name: string): unknown[] {
+  if (Object.hasOwn(args, name)) return args[name] === undefined ? [] : [args[name]];
+  if (!name.includes('.')) return [];
   let values: unknown[] = [args];
-  for (const key of Object.hasOwn(args, name) ? [name] : name.split('.')) {
+  for (const key of name.split('.')) {
     values = values.flat().flatMap((value) => (isRecord(value) && Object.hasOwn(value, key) ? [value[key]] : []));
   }
   return values.filter((value) => value !== undefined);
 }
 
+interface Argument {
+  name: string;
+  role: ArgumentRole;
+  language: string | undefined;
+  value: unknown;
+}
+
 /** Turns a call's arguments into effects, as its tool's binding says. */
 export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effect[] {
   const own =
-    Object.entries(policy.bindings).findLast(([glob]) => matchesWildcard(glob, call.tool))?.[1] ??
-    WELL_KNOWN_BINDINGS.get(call.tool);
+    policy.bindings.findLast(([glob]) => matchesWildcard(glob, call.tool))?.[1] ?? WELL_KNOWN_BINDINGS.get(call.tool);
   // A server's tool with a well-known name probably does the same. Its effects can only add to the verdict.
   const binding = own ?? WELL_KNOWN_BINDINGS.get(call.tool.replace(SERVER_PREFIX, ''));
   if (!binding) return [];
-  const given = givenArguments(binding, call.args);
-  const first = (role: ArgumentRole): string | undefined =>
-    given.find((item) => item.role === role && typeof item.value === 'string')?.value as string | undefined;
-  const cwd = joinPath(call.cwd, expandHome(first('cwd') || '.', facts.home)).replace(/\/\.$/, '') || '/';
-  const site = { cwd, facts, searched: first('search') || '.' };
-  const effects = given.flatMap(({ name, role, language, value }) => {
-    const texts = Array.isArray(value) ? value : [value];
-    if (!texts.every((text) => typeof text === 'string')) return opaque('argument', `the argument ${name} is not text`);
-    if (texts.length > LIMITS.effects)
-      return opaque('limit', `the argument ${name} has more than ${LIMITS.effects} items`);
-    const joined = role === 'shell' && Array.isArray(value) ? [texts.map(shellQuote).join(' ')] : texts;
-    return joined.flatMap((text) => ROLES[role](text, { ...site, language }));
-  });
-
-  const roles = Object.values(binding.args).map((spec) => (typeof spec === 'string' ? spec : spec.role));
-  const implied = roles.find((role) => role === 'search' || role === 'list');
-  if (implied && !given.some(({ role }) => role === implied))
-    return [...effects, ...ROLES[implied]('.', { ...site, language: undefined })];
-  if (own && roles.length > 0 && given.every(({ role }) => role === 'cwd')) {
-    return [opaque('argument', `${call.tool} was called without ${Object.keys(binding.args)[0]}`)];
+  const given = argumentsOf(binding, call.args);
+  const [expected] = Object.keys(binding.args);
+  if (own && expected && given.every(({ role }) => role === 'cwd')) {
+    return [opaque('argument', `${call.tool} was called without ${expected}`)];
   }
-  return effects;
+  const textOf = (role: ArgumentRole): string | undefined =>
+    given.find((argument) => argument.role === role && typeof argument.value === 'string')?.value as string | undefined;
+  const folder = textOf('cwd');
+  const cwd = folder ? joinPath(call.cwd, expandHome(folder, facts.home)) : call.cwd;
+  const searched = textOf('search') || '.';
+  return given.flatMap((argument) => bindArgument(argument, { cwd, facts, searched, language: argument.language }));
 }
 
-function givenArguments(
-  binding: Binding,
-  args: Record<string, unknown>,
-): { name: string; role: ArgumentRole; language?: string; value: unknown }[] {
-  return Object.entries(binding.args).flatMap(([name, spec]) =>
-    name in args || name.includes('.')
-      ? valuesAt(args, name).flatMap((value) =>
-          value === null ? [] : { name, value, ...(typeof spec === 'string' ? { role: spec } : spec) },
-        )
-      : [],
-  );
+/** A search or a listing with no path is of the working folder. */
+function argumentsOf(binding: Binding, args: Record<string, unknown>): Argument[] {
+  const given: Argument[] = [];
+  let implied: Argument | undefined;
+  for (const [name, spec] of Object.entries(binding.args)) {
+    const [role, language] = typeof spec === 'string' ? [spec, undefined] : [spec.role, spec.language];
+    if (role === 'search' || role === 'list') implied = { name, role, language, value: '.' };
+    for (const value of valuesAt(args, name)) if (value !== null) given.push({ name, role, language, value });
+  }
+  return implied && !given.some(({ role }) => role === implied.role) ? [...given, implied] : given;
+}
+
+function bindArgument({ name, role, value }: Argument, site: Site): Effect[] {
+  if (typeof value === 'string') return ROLES[role](value, site);
+  if (!Array.isArray(value) || value.some((item) => typeof item !== 'string'))
+    return [opaque('argument', `the argument ${name} is not text`)];
+  if (value.length > LIMITS.effects)
+    return [opaque('limit', `the argument ${name} has more than ${LIMITS.effects} items`)];
+  return role === 'shell'
+    ? ROLES.shell(value.map(shellQuote).join(' '), site)
+    : value.flatMap((text) => ROLES[role](text, site));
 }
 
 function onPath(

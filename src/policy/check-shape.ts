@@ -1,113 +1,81 @@
-import type * as z from 'zod/mini';
 import { isRecord } from '../core/text.ts';
 import type { PolicyDocument } from './document.ts';
 import { type KeyPath, type Problem, suggestion } from './problem.ts';
-import { policySchema } from './schema.ts';
+import { type JsonType, POLICY_SCHEMA, type Schema } from './schema.ts';
 
-type Schema = z.core.$ZodTypes;
+const TYPES: Record<JsonType, { name: string; has(value: unknown): boolean }> = {
+  object: { name: 'a mapping', has: isRecord },
+  array: { name: 'a list', has: Array.isArray },
+  string: { name: 'text', has: (value) => typeof value === 'string' },
+  number: { name: 'a number', has: Number.isFinite },
+  integer: { name: 'a whole number', has: Number.isSafeInteger },
+  boolean: { name: 'true or false', has: (value) => typeof value === 'boolean' },
+  null: { name: 'null', has: (value) => value === null },
+};
 
 const plain = (name: unknown): string => String(name).toLowerCase().replace(/[-_ ]/g, '');
 
-/** Reads data as a policy, or says what is wrong with its shape. */
+/** Reads data as a policy, or says what is wrong with its shape. The result shares nothing that the loader changes. */
 export function checkShape(data: unknown): PolicyDocument | Problem[] {
   if (!isRecord(data)) return [{ path: [], message: 'A policy is a mapping that starts with "version: 1".' }];
-  const problems: Problem[] = [];
-  const tidied = tidy(data, policySchema, [], problems);
-  if (isRecord(tidied) && typeof tidied.version === 'number' && tidied.version > 1) {
+  if (Number(data.version) > 1)
     return [
-      { path: ['version'], message: `Version ${tidied.version} needs a newer Sallyport; this one reads version 1.` },
+      { path: ['version'], message: `Version ${data.version} needs a newer Sallyport; this one reads version 1.` },
     ];
-  }
-  const result = policySchema.safeParse(tidied);
-  const reported = new Set(problems.map(({ path }) => path.join('.')));
-  for (const issue of result.error?.issues ?? []) {
-    const explained = [...reported].some((path) => path.startsWith(issue.path.join('.')));
-    if (!explained) problems.push({ path: issue.path, message: explain(issue) });
-  }
-  return problems.length > 0 ? problems : (result.data as PolicyDocument);
+  const problems: Problem[] = [];
+  const document = read(data, POLICY_SCHEMA, [], problems);
+  return problems.length > 0 ? problems : (document as PolicyDocument);
 }
 
-/**
- * Forgives what has only one reading: letter case, an empty section, a quoted number, one item where a list belongs.
- * Names that are wrong in any other way become problems.
- */
-function tidy(value: unknown, schema: z.core.$ZodType, path: KeyPath, problems: Problem[]): unknown {
-  const { def } = (schema as Schema)._zod;
-  switch (def.type) {
-    case 'optional':
-      return value === undefined || (value === null && path.at(-1) !== 'equals')
-        ? undefined
-        : tidy(value, def.innerType, path, problems);
-    case 'array':
-      return (Array.isArray(value) ? value : [value]).map((item, index) =>
-        tidy(item, def.element, [...path, index], problems),
-      );
-    case 'literal':
-    case 'number':
-      return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
-    case 'enum': {
-      const choices = Object.keys(def.entries);
-      const choice = choices.find((name) => plain(name) === plain(value));
-      if (!choice && value !== undefined)
-        problems.push({
-          path,
-          message: `${JSON.stringify(value)} is not one of ${choices.join(', ')}. ${suggestion(value, choices)}`,
-        });
-      return choice ?? value;
-    }
-    case 'union': {
-      const fitting = def.options.find((option) => option._zod.def.type === (isRecord(value) ? 'object' : 'enum'));
-      return fitting ? tidy(value, fitting, path, problems) : value;
-    }
-    case 'record':
-      return isRecord(value)
-        ? Object.fromEntries(
-            Object.entries(value).map(([key, item]) => [key, tidy(item, def.valueType, [...path, key], problems)]),
-          )
-        : value;
-    case 'object':
-      return isRecord(value) ? tidyObject(value, def.shape, path, problems) : value;
-    default:
-      return value;
+/** Forgives what has only one reading: letter case, an empty section, a quoted number, one item where a list belongs. */
+function read(given: unknown, schema: Schema, path: KeyPath, problems: Problem[]): unknown {
+  const reject = (message: string): undefined => void problems.push({ path, message });
+  if (schema.anyOf)
+    return read(given, schema.anyOf.find(({ type }) => (type === 'object') === isRecord(given)) ?? {}, path, problems);
+  if (schema.enum) {
+    const choices = schema.enum.map(String);
+    const choice = schema.enum.find((name) => typeof given !== 'object' && plain(name) === plain(given));
+    return (
+      choice ?? reject(`${JSON.stringify(given)} is not one of ${choices.join(', ')}. ${suggestion(given, choices)}`)
+    );
   }
+  const isQuotedNumber =
+    (schema.type === 'number' || schema.type === 'integer') && /^-?\d+(\.\d+)?$/.test(String(given));
+  const value = isQuotedNumber ? Number(given) : schema.type === 'array' && !Array.isArray(given) ? [given] : given;
+  const types = [schema.type ?? []].flat().map((type) => TYPES[type]);
+  if (types.length === 0) return value;
+  if (!types.some((type) => type.has(value)))
+    return reject(`Expected ${types.map(({ name }) => name).join(' or ')} here.`);
+  if (isRecord(value)) return readObject(value, schema, path, problems);
+
+  const length = Array.isArray(value) || typeof value === 'string' ? value.length : 0;
+  if (length < (schema.minItems ?? schema.minLength ?? 0)) return reject('Must not be empty.');
+  if (length > (schema.maxLength ?? length)) return reject(`Must be at most ${schema.maxLength} characters.`);
+  if (schema.minimum !== undefined && Number(value) < schema.minimum)
+    return reject(`Must be at least ${schema.minimum}.`);
+  return Array.isArray(value)
+    ? value.map((item, index) => read(item, schema.items ?? {}, [...path, index], problems))
+    : value;
 }
 
-function tidyObject(
-  value: Record<string, unknown>,
-  shape: z.core.$ZodShape,
-  path: KeyPath,
-  problems: Problem[],
-): unknown {
-  const tidied: Record<string, unknown> = {};
+function readObject(value: Record<string, unknown>, schema: Schema, path: KeyPath, problems: Problem[]): unknown {
+  const { properties = {}, additionalProperties: others, required = [] } = schema;
+  const entries = new Map<string, unknown>();
   for (const [written, item] of Object.entries(value)) {
-    const [key, schema] = Object.entries(shape).find(([name]) => plain(name) === plain(written)) ?? [];
-    if (!key || !schema)
-      problems.push({ path: [...path, written], message: `Unknown key. ${suggestion(written, Object.keys(shape))}` });
-    else if (key in tidied) problems.push({ path: [...path, written], message: `"${key}" is given twice.` });
-    else {
-      const result = tidy(item, schema, [...path, written], problems);
-      if (result !== undefined) tidied[key] = result;
-    }
+    const at = [...path, written];
+    const [key, itemSchema] = Object.entries(properties).find(([name]) => plain(name) === plain(written)) ?? [
+      written,
+      others,
+    ];
+    const isEmptySection =
+      item === undefined || (item === null && !others && key !== 'equals' && !path.includes('when'));
+    if (!itemSchema)
+      problems.push({ path: at, message: `Unknown key. ${suggestion(written, Object.keys(properties))}` });
+    else if (entries.has(key)) problems.push({ path: at, message: `"${key}" is given twice.` });
+    else if (!isEmptySection) entries.set(key, read(item, itemSchema, at, problems));
   }
-  return tidied;
-}
-
-const TYPE_NAMES: Record<string, string> = {
-  string: 'text',
-  array: 'a list',
-  object: 'a mapping',
-  record: 'a mapping',
-  int: 'a whole number',
-  number: 'a number',
-  boolean: 'true or false',
-};
-
-function explain(issue: z.core.$ZodIssue): string {
-  if (issue.code === 'invalid_type') return `Expected ${TYPE_NAMES[issue.expected] ?? issue.expected} here.`;
-  if (issue.code === 'invalid_value') return `Expected ${issue.values.join(', ')} here.`;
-  if (issue.code === 'too_small')
-    return issue.origin === 'number' ? `Must be at least ${issue.minimum}.` : 'Must not be empty.';
-  if (issue.code === 'too_big')
-    return `Must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters' : ''}.`;
-  return 'This value is not valid here.';
+  for (const key of required.filter((name) => !entries.has(name))) {
+    problems.push({ path, message: `"${key}" is missing.${key === 'version' ? ' Start with "version: 1".' : ''}` });
+  }
+  return Object.fromEntries(entries);
 }

@@ -16,7 +16,7 @@ export function compilePolicy(document: PolicyDocument, layout: Layout, testRege
     tools: lists(document.tools),
     programs: lists(document.programs),
     hosts: lists(document.hosts),
-    bindings: document.bindings ?? {},
+    bindings: Object.entries(document.bindings ?? {}),
     decisions: decisionsOf(document),
     rules: document.rules ?? [],
     testRegex,

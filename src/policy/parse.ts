@@ -1,4 +1,4 @@
-/** Loaded only when there is a policy to read, which keeps the YAML and schema libraries off the default path. */
+/** Loaded only when there is a policy to read, which keeps the YAML library off the default path. */
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { messageOf } from '../core/errors.ts';
 import { checkMeaning } from './check-meaning.ts';

@@ -13,7 +13,8 @@ export interface Policy {
   tools: Required<NameLists>;
   programs: Required<NameLists>;
   hosts: { deny: string[]; allow: string[] };
-  bindings: Record<string, Binding>;
+  /** By a glob for the tool's name. The last that matches applies. */
+  bindings: [string, Binding][];
   /** The decision of each built-in rule. */
   decisions: ReadonlyMap<string, Decision>;
   rules: UserRule[];

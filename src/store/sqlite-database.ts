@@ -5,6 +5,8 @@ import { SallyportError, systemCode } from '../core/errors.ts';
 
 export const IN_MEMORY = ':memory:';
 const BUSY_MILLISECONDS = 8000;
+/** Each process that opens the store reads the whole log. */
+const LOG_BYTES = 512 * 1024;
 
 /** Item N takes a store from format N to N + 1. Released items never change. */
 const MIGRATIONS = [
@@ -24,17 +26,19 @@ const MIGRATIONS = [
 
 /** One connection, with its statements prepared once. */
 export class SqliteDatabase {
+  readonly #path: string;
   readonly #connection: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
 
-  private constructor(connection: Database.Database) {
+  private constructor(path: string, connection: Database.Database) {
+    this.#path = path;
     this.#connection = connection;
   }
 
   static async open(path: string): Promise<SqliteDatabase> {
     if (path !== IN_MEMORY) createPrivately(path);
     const { default: Connection } = await import('libsql');
-    const database = new SqliteDatabase(new Connection(path));
+    const database = new SqliteDatabase(path, new Connection(path));
     try {
       database.exec(
         `PRAGMA busy_timeout = ${BUSY_MILLISECONDS}; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON`,
@@ -77,6 +81,14 @@ export class SqliteDatabase {
   }
 
   close(): void {
+    // The driver really closes only at garbage collection, which a short process never reaches. Its log would grow for ever.
+    if ((statSync(`${this.#path}-wal`, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES) {
+      try {
+        this.exec('PRAGMA busy_timeout = 20; PRAGMA wal_checkpoint(TRUNCATE)');
+      } catch {
+        // Another process is using the log, and will do this in its turn.
+      }
+    }
     this.#statements.clear();
     this.#connection.close();
   }

@@ -6,7 +6,7 @@ import { isRecord } from '../../core/text.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { Pipeline } from '../../gate/gate.ts';
 import { loadPolicy } from '../../gate/load-policy.ts';
-import { readMachine, storePath } from '../../gate/machine.ts';
+import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
 import { Masker } from '../../inspect/text/mask.ts';
 import { openSqliteStore } from '../../store/sqlite-store.ts';
 import type { Store } from '../../store/store.ts';
@@ -28,6 +28,13 @@ export interface HookResponse {
   exitCode: 0 | 2;
 }
 
+interface Firing {
+  event: HookEvent;
+  host: Host;
+  request: HookRequest;
+  notices: string[];
+}
+
 /** Answers one firing of a hook. It never throws: whatever goes wrong before a call blocks that call. */
 export async function runHook(json: string, request: HookRequest): Promise<HookResponse> {
   const input = parseJson(json);
@@ -38,7 +45,7 @@ export async function runHook(json: string, request: HookRequest): Promise<HookR
   const notices: string[] = [];
   try {
     event = host.read(input, request.env);
-    if (event) answer = await decide(event, host, request, notices);
+    if (event) answer = await decide({ event, host, request, notices });
   } catch (error) {
     if (!event) return blocked(host, describeFailure(error));
     answer = {
@@ -65,9 +72,13 @@ export function describeFailure(error: unknown): string {
     : `an internal ${error instanceof Error ? error.name : 'error'}`;
 }
 
-async function decide(event: HookEvent, host: Host, request: HookRequest, notices: string[]): Promise<Answer> {
-  const machine = readMachine(request.env);
+async function decide(firing: Firing): Promise<Answer> {
+  const machine = readMachine(firing.request.env);
   const store = await openSqliteStore(storePath(machine));
+  return decideWith(store, machine, firing).finally(() => store.close());
+}
+
+async function decideWith(store: Store, machine: Machine, { event, host, request, notices }: Firing): Promise<Answer> {
   const cwd = resolve(event.call.cwd ?? event.roots[0] ?? '.');
   const door = `hook:${host.name}`;
   const [first = await firstFolder(event, cwd, store), ...others] = event.roots;

@@ -20,7 +20,21 @@ export function inspectShell(command: string, cwd: string, context: ShellContext
   if (command.includes('\0')) return [opaque('argument', 'the command holds a NUL character')];
   const session = new Session(context);
   const stdout = (text: string): void => session.expose(text, 'shown');
-  const scope: Scope = { session, interpreter, stdin: '', stdout, depth: 0, callers: [], traps: [] };
+  // Every field is present from the start, so that all copies of a scope share one shape and stay cheap.
+  const scope: Scope = {
+    session,
+    interpreter,
+    stdin: '',
+    stdout,
+    depth: 0,
+    callers: [],
+    traps: [],
+    remote: undefined,
+    script: undefined,
+    via: undefined,
+    concurrent: false,
+    isCondition: false,
+  };
   try {
     runText(withoutMarks(command.replace(/^\ufeff/, '')), initialState(withoutMarks(cwd)), scope);
     return session.effects();

@@ -1,4 +1,4 @@
-const WIDTH = 32;
+const WIDTH = 64;
 
 type Bucket<T> = ReadonlyMap<string, T>;
 type Branch<T> = readonly (Bucket<T> | undefined)[];
@@ -14,18 +14,18 @@ export class PersistentMap<T> {
   get(key: string): T | undefined {
     if (this.#branches.length === 0) return undefined;
     const slot = slotOf(key);
-    return this.#branches[slot >> 5]?.[slot % WIDTH]?.get(key);
+    return this.#branches[slot >> 6]?.[slot % WIDTH]?.get(key);
   }
 
   with(key: string, value: T | undefined): PersistentMap<T> {
     const slot = slotOf(key);
-    const branches = [...this.#branches];
-    const branch = [...(branches[slot >> 5] ?? [])];
+    const branches = this.#branches.slice();
+    const branch = branches[slot >> 6]?.slice() ?? [];
     const bucket = new Map(branch[slot % WIDTH]);
     if (value === undefined) bucket.delete(key);
     else bucket.set(key, value);
     branch[slot % WIDTH] = bucket;
-    branches[slot >> 5] = branch;
+    branches[slot >> 6] = branch;
     return new PersistentMap(branches);
   }
 
@@ -49,5 +49,5 @@ export class PersistentMap<T> {
 function slotOf(key: string): number {
   let hash = 0;
   for (let i = 0; i < key.length; i++) hash = (Math.imul(hash, 31) + key.charCodeAt(i)) | 0;
-  return Math.imul(hash, 0x9e3779b1) >>> 22;
+  return Math.imul(hash, 0x9e3779b1) >>> 20;
 }

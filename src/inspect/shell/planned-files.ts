@@ -5,6 +5,7 @@ export class PlannedFiles implements FileFacts {
   readonly #real: FileFacts;
   readonly #entries = new Map<string, Entry>();
   readonly #contents = new Map<string, string>();
+  #hasLinks = false;
 
   constructor(real: FileFacts) {
     this.#real = real;
@@ -14,6 +15,10 @@ export class PlannedFiles implements FileFacts {
     const planned = this.#entries.get(path);
     // The command that replaces a real link may be skipped or may fail, so only another link hides it.
     return planned?.type === 'link' ? planned : (this.#real.entry(path) ?? planned);
+  }
+
+  resolvedStart(path: string): string {
+    return this.#hasLinks ? '' : (this.#real.resolvedStart?.(path) ?? '');
   }
 
   list(folder: string): string[] {
@@ -36,6 +41,7 @@ export class PlannedFiles implements FileFacts {
 
   add(path: string, entry: Entry): void {
     this.#entries.set(path, entry);
+    this.#hasLinks ||= entry.type === 'link';
     for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
       const parent = path.slice(0, end);
       if (this.#entries.has(parent)) break;

@@ -192,8 +192,8 @@ function expandBraces(parts: readonly WordPart[], frame: Frame): string[] | unde
 /** Expands a leading `~`, also after the `=` of `name=~/x`. A quoted part after `~name` would keep it plain. */
 function withTilde(value: string, text: string, frame: Frame, endsWord: boolean): string {
   if (!text.includes('~')) return value;
-  const match = /^([A-Za-z_]\w*=)?~([\w.+-]*)(\/|\r?$)/.exec(text);
-  if (!match || (match[3] !== '/' && !endsWord)) return value;
+  const match = /^([A-Za-z_]\w*=)?~([\w.+-]*)([/:]|\r?$)/.exec(text);
+  if (!match || (match[3] === '' && !endsWord)) return value;
   const [, assignment = '', user = ''] = match;
   return assignment + tildeFolder(user, frame) + value.slice(assignment.length + 1 + user.length);
 }

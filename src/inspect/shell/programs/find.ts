@@ -55,7 +55,7 @@ function readExpression(expression: string[], call: Invocation): Search {
     } else if (/^-or?$/.test(word) && depth === 0) {
       search.narrowed = false;
       branchStart = search.names.length;
-    } else if (word === '-prune') {
+    } else if (word === '-prune' && /^-or?$/.test(expression[i + 1] ?? '')) {
       search.names.length = branchStart;
     } else if (NARROWS.test(word)) {
       const value = word === '-empty' ? '' : asWritten(expression[++i] ?? '');

@@ -1,0 +1,37 @@
+// npm run bench -- [--data FOLDER] [--only stops,cases,verdict,hook,robustness,scaling] [--verbose]
+import { cpus } from 'node:os';
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { createScratch } from '../test/support/scratch.mjs';
+import { cases, robustness, stops } from './accuracy.mjs';
+import { hook } from './hook.mjs';
+import { installPeer } from './peer.mjs';
+import { scaling } from './scaling.mjs';
+import { verdict } from './verdict.mjs';
+
+const SECTIONS = { stops, cases, verdict, hook, robustness, scaling };
+const { values } = parseArgs({
+  options: { data: { type: 'string' }, only: { type: 'string' }, verbose: { type: 'boolean' } },
+});
+const chosen = values.only?.split(',') ?? Object.keys(SECTIONS);
+const unknown = chosen.find((name) => !SECTIONS[name]);
+if (unknown) throw new Error(`There is no section "${unknown}". The sections are ${Object.keys(SECTIONS).join(', ')}.`);
+
+const peer = await installPeer();
+const clean = createScratch({ clean: true });
+const dirty = createScratch();
+try {
+  const { createGate } = await import('../dist/index.js');
+  /** Both guards, for one scratch project, with its scratch home folder in force. */
+  const guardsFor = async (scratch) => {
+    Object.assign(process.env, scratch.env);
+    const gate = await createGate({ cwd: scratch.cwd });
+    const check = (command) => gate.check({ tool: 'Bash', args: { command } });
+    return { gate, check, peerStops: (command) => peer.stops(command, scratch.cwd) };
+  };
+  const data = values.data && resolve(process.env.INIT_CWD ?? '.', values.data);
+  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, peer ${peer.name}`);
+  for (const name of chosen) await SECTIONS[name]({ data, peer, clean, dirty, guardsFor, verbose: values.verbose });
+} finally {
+  for (const scratch of [clean, dirty, peer]) scratch.remove();
+}
