@@ -20,7 +20,13 @@ function withTools(scratch) {
     },
     /** Runs the built command line in a clean environment. */
     cli: (args, { input = '', cwd = scratch.cwd, env = {} } = {}) =>
-      spawnSync(process.execPath, [CLI, ...args], { cwd, input, env: { ...scratch.env, ...env }, encoding: 'utf8' }),
+      spawnSync(process.execPath, [CLI, ...args], {
+        cwd,
+        input,
+        env: { ...scratch.env, ...env },
+        encoding: 'utf8',
+        maxBuffer: 1e8,
+      }),
   };
 }
 

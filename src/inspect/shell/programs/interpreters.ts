@@ -42,7 +42,8 @@ const interprets =
     const [script, ...args] = options.operands;
     if (code.length > 0) {
       call.embed('code', code.join('\n'), language.name);
-      return editsLines(call, options);
+      const isFilter = /^(perl|ruby)/.test(call.program) && options.has('-n -p -i');
+      return isFilter ? editsLines(call, options) : runUnknown(call.with(options.operands));
     }
     if (script === undefined || script === '-') return call.embed('code', call.stdin, language.name);
 
@@ -56,7 +57,6 @@ const interprets =
 
 /** With `-n` or `-p`, Perl and Ruby read their operands as sed does. */
 function editsLines(call: Invocation, options: Options): void {
-  if (!/^(perl|ruby)/.test(call.program) || !options.has('-n -p -i')) return runUnknown(call.with(options.operands));
   const content = call.input(options.operands);
   if (options.has('-i')) for (const path of options.operands) call.write(path);
   else call.print(derivedFrom(content));

@@ -1,0 +1,37 @@
+/** A layer may import only those before it. */
+const LAYERS = ['core', 'inspect', 'policy', 'store', 'gate', 'doors', 'cli'];
+
+module.exports = {
+  forbidden: [
+    ...LAYERS.slice(0, -1).map((layer, index) => ({
+      name: `${layer}-imports-only-earlier-layers`,
+      severity: 'error',
+      from: { path: `^src/${layer}/` },
+      to: { path: `^src/(${LAYERS.slice(index + 1).join('|')})/` },
+    })),
+    {
+      name: 'judging-does-no-io',
+      severity: 'error',
+      from: { path: '^src/(inspect|policy)/' },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?path$' },
+    },
+    {
+      name: 'one-adapter-for-the-shell-parser',
+      severity: 'error',
+      from: { path: '^src/', pathNot: '^src/inspect/shell/syntax\\.ts$' },
+      to: { path: 'unbash' },
+    },
+    {
+      name: 'no-cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
+  ],
+  options: {
+    exclude: '\\.test\\.ts$',
+    doNotFollow: 'node_modules',
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'default'] },
+  },
+};

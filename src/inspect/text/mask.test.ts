@@ -1,0 +1,73 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Masker } from './mask.ts';
+
+const masker = new Masker({ MY_TOKEN: 'known-from-the-env', PATH: '/usr/bin:/bin' });
+// Built at run time, so that no key-shaped text is in the repository.
+const body = (length) => 'Zq7x'.repeat(30).slice(0, length);
+const KEYS = [
+  `ghp_${body(36)}`,
+  `sk-ant-${body(40)}`,
+  `sk_live_${body(24)}`,
+  `AKIA${body(16).toUpperCase()}`,
+  `xoxb-${body(24)}`,
+  `AIza${body(35)}`,
+  `npm_${body(36)}`,
+  `eyJ${body(12)}.eyJ${body(12)}.${body(20)}`,
+];
+
+test.each([
+  ['DB_PASSWORD=hunter22 npm start', 'DB_PASSWORD=[REDACTED] npm start'],
+  ['export API_KEY="a b c d"', 'export API_KEY="[REDACTED]"'],
+  ['{"clientSecret": "hunter22", "port": 1}', '{"clientSecret": "[REDACTED]", "port": 1}'],
+  ['psql postgres://app:hun@ter22@db/app', 'psql postgres://app:[REDACTED]@db/app'],
+  ['tool --token hunter22 --name a', 'tool --token [REDACTED] --name a'],
+  ['mysql -uroot -phunter22 app', 'mysql -uroot -p[REDACTED] app'],
+  ['curl -u me:hunter22 example.org', 'curl -u me:[REDACTED] example.org'],
+  ['-H "Authorization: Basic aGk6dGhlcmU="', '-H "Authorization: Basic [REDACTED]"'],
+  ['echo known-from-the-env!', 'echo [REDACTED]!'],
+  [`a\n-----BEGIN RSA ${'PRIVATE'} KEY-----\n${body(64)}\n-----END RSA ${'PRIVATE'} KEY-----\nb`, 'a\n[REDACTED]\nb'],
+])('masks %j', (text, masked) => {
+  expect(masker.text(text)).toBe(masked);
+});
+
+test.each([
+  'TOKEN=$GITHUB_TOKEN',
+  'max_tokens: 4096',
+  'password = os.getenv("P")',
+  'mkdir -p a; git checkout 3f2b8c1e77aa4c0d9e510b6d2f4a9c10',
+  'if (token === other)',
+  'PWD=/usr/bin:/bin',
+])('leaves %j alone', (text) => expect(masker.text(text)).toBe(text));
+
+test('masks data by key, by a preceding option, and wherever a value reappears', () => {
+  const args = {
+    password: 1234,
+    auth: { any: 'x' },
+    argv: ['--api-key', 'abc'],
+    command: 'redis-cli -a hunter22 ping',
+    copy: 'hunter22',
+  };
+  expect(masker.includingSecretsOf(args).data(args)).toEqual({
+    password: '[REDACTED]',
+    auth: '[REDACTED]',
+    argv: ['--api-key', '[REDACTED]'],
+    command: 'redis-cli -a [REDACTED] ping',
+    copy: '[REDACTED]',
+  });
+});
+
+test('no surrounding text and no cut reveals part of a key', () => {
+  fc.assert(
+    fc.property(
+      fc.string(),
+      fc.constantFrom(...KEYS),
+      fc.constantFrom(' ', '"', '=', '\n', '/', '\\n'),
+      fc.string(),
+      fc.nat(80),
+      (before, key, mark, after, cut) => {
+        expect(masker.data(`${before}${mark}${key}${mark}${after}`, cut)).not.toMatch(/Zq7x/i);
+      },
+    ),
+  );
+});
