@@ -11,7 +11,7 @@ export async function* readLines(stream: AsyncIterable<Buffer>, maxChars: number
     );
     const text: string = decoder.decode(chunk, { stream: true });
     const pieces = (afterReturn ? text.replace(/^\n/, '') : text).split(/\r\n?|\n/);
-    afterReturn = text.endsWith('\r');
+    if (text !== '') afterReturn = text.endsWith('\r');
     for (const [index, piece] of pieces.entries()) {
       if (index > 0) {
         yield line;

@@ -1,7 +1,8 @@
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { SallyportError, systemCode } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
+import { define, exit, json } from './declare.ts';
 
 const USAGE_ERROR = 2;
 const HOSTS = 'claude-code, codex, gemini, cursor or copilot';
@@ -13,16 +14,6 @@ export async function runCli(): Promise<void> {
     .version(manifest.version)
     .enablePositionalOptions()
     .exitOverride();
-  const define = (parent: Command, usage: string, summary: string, examples: string[]): Command =>
-    parent
-      .command(usage)
-      .description(summary)
-      .option('--policy <file>', 'use this policy in full, instead of the one in the workspace')
-      .addHelpText('after', `\nExamples:\n${examples.map((example) => `  sallyport ${example}`).join('\n')}`);
-  const json = (): Option => new Option('--json', 'print JSON');
-  const exit = (code: number): void => {
-    process.exitCode = code;
-  };
 
   define(
     program,

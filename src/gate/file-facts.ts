@@ -1,4 +1,14 @@
-import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  readSync,
+  statSync,
+} from 'node:fs';
 import { decodeText } from '../core/text.ts';
 import type { Entry, FileFacts } from '../inspect/facts.ts';
 import { isWithin } from '../inspect/paths.ts';
@@ -57,8 +67,9 @@ export class DiskFacts implements FileFacts {
   }
 }
 
-/** The start of a regular file. Opening without blocking keeps a named pipe from stalling the gate. */
+/** The start of a regular file. Nothing else is opened: a pipe would stall the gate, and a device may act on it. */
 export function readStart(path: string, maxBytes: number): { bytes: Buffer; complete: boolean } | undefined {
+  if (!statSync(path).isFile()) return undefined;
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const stats = fstatSync(descriptor);

@@ -55,7 +55,7 @@ export class Pipeline implements Gate {
   }
 
   async check(call: ToolCall): Promise<Verdict> {
-    const judgement = this.#judge.judge(call);
+    const judgement = await this.#judge.judge(call);
     this.#tell('onPolicyDecision', judgement, judgement.verdict);
     return judgement.verdict;
   }
@@ -102,7 +102,7 @@ export class Pipeline implements Gate {
   }
 
   async #decide(call: ToolCall): Promise<Decided> {
-    const judgement = this.#judge.judge(call);
+    const judgement = await this.#judge.judge(call);
     const { door, loaded } = this.#parts;
     let { verdict } = judgement;
     let ticket: string = randomUUID();
@@ -158,7 +158,7 @@ export class Pipeline implements Gate {
     const { signal, ...call } = judgement.call;
     this.#tell('onReviewRequested', judgement, verdict);
     let review = await askReviewer(this.#parts.options, structuredClone({ call, verdict }), signal);
-    if (review.approved && !this.#stillHolds(judgement.call, verdict)) {
+    if (review.approved && !(await this.#stillHolds(judgement.call, verdict))) {
       review = { approved: false, reason: 'What the call would do changed while it waited.' };
     }
     const answer: ReviewResult = {
@@ -181,11 +181,11 @@ export class Pipeline implements Gate {
   }
 
   /** A link can be swapped, or a file edited, while a person thinks. */
-  #stillHolds(call: PreparedCall, approved: Verdict): boolean {
+  async #stillHolds(call: PreparedCall, approved: Verdict): Promise<boolean> {
     const seen = new Set(approved.findings.map(({ message }) => message));
-    return this.#judge
-      .judge(call)
-      .verdict.findings.every(({ message, decision }) => decision !== 'deny' && seen.has(message));
+    return (await this.#judge.judge(call)).verdict.findings.every(
+      ({ message, decision }) => decision !== 'deny' && seen.has(message),
+    );
   }
 
   async #finish(ticket: string, { error }: Outcome, masker: Masker): Promise<boolean> {

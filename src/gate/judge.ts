@@ -1,5 +1,6 @@
 import type { PreparedCall, ToolCall } from '../core/call.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
+import { whenLoaded } from '../core/on-demand.ts';
 import { printable, truncate } from '../core/text.ts';
 import { refusal, type Verdict } from '../core/verdict.ts';
 import { Masker } from '../inspect/text/mask.ts';
@@ -56,11 +57,13 @@ export class Judge {
     return prepareCall(call, this.#defaults);
   }
 
-  judge(given: ToolCall): Judgement {
+  async judge(given: ToolCall): Promise<Judgement> {
     let call: PreparedCall | undefined;
     try {
-      call = this.prepare(given);
-      return new Judgement(call, evaluate(this.#policy, call, freshFacts(this.#machine, this.#root)), this.masker);
+      const prepared = this.prepare(given);
+      call = prepared;
+      const verdict = await whenLoaded(() => evaluate(this.#policy, prepared, freshFacts(this.#machine, this.#root)));
+      return new Judgement(call, verdict, this.masker);
     } catch (error) {
       const tool = typeof given?.tool === 'string' ? truncate(this.masker.text(given.tool), 200) : '';
       return new Judgement(call ?? { tool, args: {}, ...this.#defaults }, refusalFor(error), this.masker);

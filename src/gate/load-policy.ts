@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { digestOf } from '../core/digest.ts';
+import { whenLoaded } from '../core/on-demand.ts';
 import { expandHome } from '../inspect/paths.ts';
 import { checkExamples, compilePolicy } from '../policy/compile.ts';
 import type { PolicyDocument } from '../policy/document.ts';
@@ -64,7 +65,10 @@ export async function loadPolicy(
   const regexes = new Regexes();
   for (const source of sources) {
     rejectProblems(source, await regexes.add(source.document));
-    rejectProblems(source, checkExamples(replacing(floor, source.document), layout, regexes.test));
+    rejectProblems(
+      source,
+      await whenLoaded(() => checkExamples(replacing(floor, source.document), layout, regexes.test)),
+    );
   }
   const policy = compilePolicy(document, layout, regexes.test);
   if (trusted && user) policy.above = compilePolicy(denialsOf(user.document), layout, regexes.test);

@@ -22,7 +22,7 @@ test('resolves as the kernel does, through any layout of links', () => {
       symlinkSync(first, `${root}/l`);
       symlinkSync(`${root}/${second}`, `${root}/d/m`);
       for (const query of queries.map((relative) => `${root}/${relative}`)) {
-        let real;
+        let real = '';
         try {
           real = realpathSync.native(query);
         } catch {

@@ -40,7 +40,9 @@ function read(given: unknown, schema: Schema, path: KeyPath, problems: Problem[]
     );
   }
   const isQuotedNumber =
-    (schema.type === 'number' || schema.type === 'integer') && /^-?\d+(\.\d+)?$/.test(String(given));
+    (schema.type === 'number' || schema.type === 'integer') &&
+    typeof given !== 'object' &&
+    /^-?\d+(\.\d+)?$/.test(String(given));
   const value = isQuotedNumber ? Number(given) : schema.type === 'array' && !Array.isArray(given) ? [given] : given;
   const types = [schema.type ?? []].flat().map((type) => TYPES[type]);
   if (types.length === 0) return value;

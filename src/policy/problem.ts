@@ -9,5 +9,5 @@ export interface Problem {
 }
 
 export function suggestion(name: unknown, valid: Iterable<string>): string {
-  return `Did you mean "${nearest(String(name), valid)}"?`;
+  return `Did you mean "${nearest(typeof name === 'object' ? JSON.stringify(name) : String(name), valid)}"?`;
 }

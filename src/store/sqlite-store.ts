@@ -107,8 +107,12 @@ class SqliteStore implements Store {
       );
       if (streams.length === 0) return 0;
       this.#db.run('DELETE FROM open_calls WHERE ticket = ?', call);
-      for (const { stream } of streams) this.#insert({ type: 'erasure', call: '', payload: { call } }, stream);
-      return this.#db.run('UPDATE audit SET payload = NULL, salt = NULL WHERE call = ? AND payload IS NOT NULL', call);
+      const rows = this.#db.run(
+        'UPDATE audit SET payload = NULL, salt = NULL WHERE call = ? AND payload IS NOT NULL',
+        call,
+      );
+      for (const { stream } of streams) this.#record({ type: 'erasure', call: '', payload: { call } }, stream);
+      return rows;
     });
     // The log still holds the old pages until it is emptied.
     this.#db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
@@ -131,9 +135,9 @@ class SqliteStore implements Store {
     }
   }
 
-  #record(entry: AuditEntry): void {
-    const seq = this.#insert(entry, this.#stream);
-    if (this.#retention && seq % TIDY_EVERY === 0) this.#tidy(seq, this.#retention);
+  #record(entry: AuditEntry, stream = this.#stream): void {
+    const seq = this.#insert(entry, stream);
+    if (this.#retention && stream === this.#stream && seq % TIDY_EVERY === 0) this.#tidy(seq, this.#retention);
   }
 
   #insert(entry: AuditEntry, stream: string): number {

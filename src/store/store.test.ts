@@ -65,9 +65,11 @@ test('any run of appends, erasures and retention stays bounded and checkable', a
         const { faults, rows } = await verifyAudit(store);
         expect(faults).toEqual([]);
         expect(rows).toBeLessThanOrEqual(maxRows + 66);
+        await store.close();
       },
     ),
-    { numRuns: 40 },
+    // No shrinking: the driver frees a database only at garbage collection, so thousands of them exhaust memory.
+    { numRuns: 40, endOnFailure: true },
   );
 });
 

@@ -34,8 +34,9 @@ class StreamCheck {
   add(row: AuditRow): void {
     const last = this.#last;
     if (last && row.seq !== last.seq + 1) this.#fault(last.seq + 1, 'is missing');
-    else if (row.hash !== rowHash(row)) this.#fault(row.seq, 'does not match its hash');
-    else if (last && row.previous !== last.hash) this.#fault(last.seq, 'is not the row that the next one follows');
+    if (row.hash !== rowHash(row)) this.#fault(row.seq, 'does not match its hash');
+    else if (last?.seq === row.seq - 1 && row.previous !== last.hash)
+      this.#fault(last.seq, 'is not the row that the next one follows');
     else if (this.#kept.some(({ seq, hash }) => seq === row.seq && hash !== row.hash))
       this.#fault(row.seq, 'differs from the head that was kept, so it or an earlier row was rewritten');
     else if (row.payload === null) this.#erased.set(row.call, this.#erased.get(row.call) ?? row.seq);

@@ -108,9 +108,9 @@ test('no mixture of shell syntax and program words breaks the gate', async () =>
     .tuple(fc.constantFrom(...programs), fc.array(token, { maxLength: 8 }))
     .map((parts) => parts.flat().join(' '));
   await fc.assert(
-    fc.asyncProperty(command, async (text) =>
-      expect(ruleIds(await gate.check(bash(text)))).not.toContain('gate.error'),
-    ),
+    fc.asyncProperty(command, async (text) => {
+      expect(ruleIds(await gate.check(bash(text)))).not.toContain('gate.error');
+    }),
     { numRuns: 4000 },
   );
 });

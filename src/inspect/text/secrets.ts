@@ -14,7 +14,7 @@ interface SecretFormat {
 
 const token = (id: string, source: string): SecretFormat => ({
   id,
-  pattern: new RegExp(`(?<![\\w-])(?:${source})`, 'dg'),
+  pattern: new RegExp(`(?:(?<![\\w-])|(?<=\\\\[nrt]|%[0-9A-F]{2}))(?:${source})`, 'dg'),
 });
 
 const FORMATS: SecretFormat[] = [
