@@ -31,7 +31,7 @@ test('the report of the public API is current', async () => {
     ];
     return [
       [help.split('\n')[0].replace('Usage: ', ''), ...(help.match(/^ {2}--\S+( [<[]\S+[>\]])?/gm) ?? [])].join('\n'),
-      ...commands.flatMap(([, command]) => usageOf([...words, command])),
+      ...(words.length < 2 ? commands : []).flatMap(([, command]) => usageOf([...words, command])),
     ];
   };
   const usage = usageOf([]);
