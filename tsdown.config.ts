@@ -1,16 +1,22 @@
 import { resolve } from 'node:path';
 import { defineConfig } from 'tsdown';
+import manifest from './package.json' with { type: 'json' };
 
 const shared = { target: 'node20', clean: false, dts: false };
 
-/** CommonJS with its libraries inside starts fastest. Few policies need the regular expression engine. */
+/** What nearly every command needs. The other libraries are loaded from the install, on demand. */
+const BUNDLED = ['ipaddr.js', 'libsql', 'unbash', 'yaml'];
+const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
+
+/** CommonJS with its libraries inside starts fastest. */
 function command(entry: Record<string, string>, outside: string[], codeSplitting = false) {
-  const external = ['re2js', ...outside];
+  const external = [...installed.filter((name) => !BUNDLED.includes(name)), ...outside];
+  const isExternal = (id: string): boolean => external.some((name) => id === name || id.startsWith(`${name}/`));
   return {
     ...shared,
     entry,
     format: 'cjs' as const,
-    deps: { alwaysBundle: (id: string) => !external.includes(id), neverBundle: external, onlyBundle: false as const },
+    deps: { alwaysBundle: (id: string) => !isExternal(id), neverBundle: isExternal, onlyBundle: false as const },
     inputOptions: { resolve: { mainFields: ['module', 'main'] } },
     outputOptions: { dynamicImportInCjs: false, chunkFileNames: 'cli/[name].cjs', codeSplitting },
   };
@@ -25,10 +31,13 @@ const asciiOnly = {
   },
 };
 
+const libraryEntries = Object.keys(manifest.exports)
+  .filter((name) => !name.endsWith('.json'))
+  .map((name) => `src/${name.slice(2) || 'index'}.ts`);
 const nativeTarget = resolve('src/cli/native-target.ts');
 
 export default defineConfig([
-  { ...shared, entry: { index: 'src/index.ts' }, format: 'esm', fixedExtension: false, dts: true },
+  { ...shared, entry: libraryEntries, format: 'esm', fixedExtension: false, dts: true },
   command({ sallyport: 'src/cli/main.ts' }, ['./program.cjs']),
   command({ program: 'src/cli/program.ts' }, ['libsql'], true),
   {

@@ -1,4 +1,4 @@
-// npm run bench -- [--data FOLDER] [--only stops,cases,verdict,hook,robustness,scaling] [--verbose]
+// npm run bench -- [--data FOLDER] [--only SECTION,…] [--verbose]
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -9,7 +9,19 @@ import { installPeer } from './peer.mjs';
 import { scaling } from './scaling.mjs';
 import { verdict } from './verdict.mjs';
 
-const SECTIONS = { stops, cases, verdict, hook, robustness, scaling };
+const inFile = (name) => async (context) => (await import(`./${name}.mjs`)).run(context);
+const SECTIONS = {
+  stops,
+  cases,
+  verdict,
+  hook,
+  robustness,
+  scaling,
+  proxy: inFile('proxy'),
+  sql: inFile('sql'),
+  code: inFile('code'),
+  text: inFile('text'),
+};
 const { values } = parseArgs({
   options: { data: { type: 'string' }, only: { type: 'string' }, verbose: { type: 'boolean' } },
 });

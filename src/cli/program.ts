@@ -3,6 +3,8 @@ import manifest from '../../package.json' with { type: 'json' };
 import { SallyportError, systemCode } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { define, exit, json } from './declare.ts';
+import { declareScanCommand } from './scan-command.ts';
+import { declareSqlCommands } from './sql-commands.ts';
 
 const USAGE_ERROR = 2;
 const HOSTS = 'claude-code, codex, gemini, cursor or copilot';
@@ -98,6 +100,9 @@ export async function runCli(): Promise<void> {
     .action(async (id, _, command) =>
       exit(await (await import('./audit-erase.ts')).erase(id, command.optsWithGlobals())),
     );
+
+  declareScanCommand(program);
+  declareSqlCommands(program);
 
   define(program, 'hook <host>', `Answer one hook event from standard input, for ${HOSTS}.`, [
     'hook claude-code < event.json',

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { digestOf } from '../core/digest.ts';
 import { whenLoaded } from '../core/on-demand.ts';
+import { decodeText } from '../core/text.ts';
 import { expandHome } from '../inspect/paths.ts';
 import { checkExamples, compilePolicy } from '../policy/compile.ts';
 import type { PolicyDocument } from '../policy/document.ts';
@@ -8,10 +9,12 @@ import { DEFAULT_POLICY, denialsOf, replacing, tightening } from '../policy/laye
 import type { Layout } from '../policy/places.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Regexes } from '../policy/regexes.ts';
+import { SECTIONS } from '../policy/sections/index.ts';
 import { type PolicySource, rejectProblems } from '../policy/source.ts';
 import { DEFAULT_RETENTION, type Retention } from '../store/store.ts';
 import { canBeWorkspace, ignoresCase, type Machine, projectRoot, realPath } from './machine.ts';
 import { isTrusted, policyFileIn, projectPolicyFile, readPolicyFile } from './policy-files.ts';
+import { readSettingsFile } from './state-file.ts';
 
 export interface PolicyRequest {
   policy?: string | PolicyDocument | undefined;
@@ -44,11 +47,13 @@ export async function loadPolicy(
   const project = given === undefined ? found : await readGiven(given, cwd);
   const trusted = project !== undefined && (!found || isTrusted(found, machine));
 
+  const sources = [user, project].filter((source) => source !== undefined);
+  const files = sources.map(({ name }) => name).filter((name) => name.startsWith('/'));
+  for (const source of sources) files.push(...(await prepareSections(source, machine)));
+
   const floor = user?.document ?? DEFAULT_POLICY;
   const tightened = project && !trusted ? tightening(floor, project.document) : undefined;
   const document = tightened?.document ?? (project ? replacing(floor, project.document) : floor);
-  const sources = [user, project].filter((source) => source !== undefined);
-  const files = sources.map(({ name }) => name).filter((name) => name.startsWith('/'));
   const workspace =
     configuredRoots(trusted ? project : user, machine) ??
     folders.flatMap((folder) => projectRoot(folder, machine) ?? []);
@@ -65,13 +70,10 @@ export async function loadPolicy(
   const regexes = new Regexes();
   for (const source of sources) {
     rejectProblems(source, await regexes.add(source.document));
-    rejectProblems(
-      source,
-      await whenLoaded(() => checkExamples(replacing(floor, source.document), layout, regexes.test)),
-    );
+    rejectProblems(source, await whenLoaded(() => checkExamples(replacing(floor, source.document), layout, regexes)));
   }
-  const policy = compilePolicy(document, layout, regexes.test);
-  if (trusted && user) policy.above = compilePolicy(denialsOf(user.document), layout, regexes.test);
+  const policy = compilePolicy(document, layout, regexes);
+  if (trusted && user) policy.above = compilePolicy(denialsOf(user.document), layout, regexes);
 
   const notices = [
     tightened?.ignored.length &&
@@ -83,6 +85,20 @@ export async function loadPolicy(
   ].filter((notice) => typeof notice === 'string');
   const retention = { ...DEFAULT_RETENTION, ...floor.audit, ...(found ? {} : project?.document.audit) };
   return { policy, digest: digestOf([document, policy.above ? floor : null]), retention, files, notices };
+}
+
+/** Returns the files that the sections read. */
+async function prepareSections(source: PolicySource, machine: Machine): Promise<string[]> {
+  const files: string[] = [];
+  const readText = (path: string): string | undefined => {
+    const file = resolve(source.folder, expandHome(path, machine.home));
+    files.push(file);
+    const bytes = readSettingsFile(file);
+    return bytes && decodeText(bytes);
+  };
+  for (const section of SECTIONS)
+    rejectProblems(source, (await section.prepare?.(source.document, { readText })) ?? []);
+  return files;
 }
 
 async function readGiven(given: string | PolicyDocument, cwd: string): Promise<PolicySource> {

@@ -8,7 +8,8 @@ import { expandAlternatives, matchesWildcard } from '../inspect/glob.ts';
 import { patchedFiles } from '../inspect/patch.ts';
 import { expandHome, joinPath, targetOf } from '../inspect/paths.ts';
 import { inspectUrl } from '../inspect/urls.ts';
-import type { ArgumentRole, Binding } from './document.ts';
+import type { ArgumentRole } from './argument-roles.ts';
+import type { Binding } from './document.ts';
 import type { Policy } from './policy.ts';
 import { WELL_KNOWN_BINDINGS } from './well-known-tools.ts';
 
@@ -42,12 +43,19 @@ interface Argument {
   value: unknown;
 }
 
+function ownBinding(policy: Policy, tool: string): Binding | undefined {
+  return policy.bindings.findLast(([glob]) => matchesWildcard(glob, tool))?.[1] ?? WELL_KNOWN_BINDINGS.get(tool);
+}
+
+/** A server's tool with a well-known name probably does the same. Its effects can only add to the verdict. */
+export function bindingOf(policy: Policy, tool: string): Binding | undefined {
+  return ownBinding(policy, tool) ?? WELL_KNOWN_BINDINGS.get(tool.replace(SERVER_PREFIX, ''));
+}
+
 /** Turns a call's arguments into effects, as its tool's binding says. */
 export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effect[] {
-  const own =
-    policy.bindings.findLast(([glob]) => matchesWildcard(glob, call.tool))?.[1] ?? WELL_KNOWN_BINDINGS.get(call.tool);
-  // A server's tool with a well-known name probably does the same. Its effects can only add to the verdict.
-  const binding = own ?? WELL_KNOWN_BINDINGS.get(call.tool.replace(SERVER_PREFIX, ''));
+  const own = ownBinding(policy, call.tool);
+  const binding = own ?? bindingOf(policy, call.tool);
   if (!binding) return [];
   const given = argumentsOf(binding, call.args);
   const [expected] = Object.keys(binding.args);

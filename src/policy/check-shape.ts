@@ -1,7 +1,8 @@
 import { isRecord } from '../core/text.ts';
 import type { PolicyDocument } from './document.ts';
 import { type KeyPath, type Problem, suggestion } from './problem.ts';
-import { type JsonType, POLICY_SCHEMA, type Schema } from './schema.ts';
+import { POLICY_SCHEMA } from './schema.ts';
+import type { JsonType, Schema } from './schema-parts.ts';
 
 const TYPES: Record<JsonType, { name: string; has(value: unknown): boolean }> = {
   object: { name: 'a mapping', has: isRecord },

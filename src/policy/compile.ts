@@ -3,11 +3,12 @@ import type { NameLists, PolicyDocument, RuleExample } from './document.ts';
 import { effectsOf } from './evaluate.ts';
 import { decisionsOf } from './layers.ts';
 import { type Layout, Places } from './places.ts';
-import type { Policy, RegexTest } from './policy.ts';
+import type { Policy } from './policy.ts';
 import type { Problem } from './problem.ts';
+import type { Regexes } from './regexes.ts';
 import { matchUserRule } from './user-rules.ts';
 
-export function compilePolicy(document: PolicyDocument, layout: Layout, testRegex: RegexTest): Policy {
+export function compilePolicy(document: PolicyDocument, layout: Layout, regexes: Regexes): Policy {
   const lists = (given: NameLists | undefined): Required<NameLists> => ({ deny: [], review: [], allow: [], ...given });
   return {
     preset: document.extends ?? 'balanced',
@@ -19,7 +20,8 @@ export function compilePolicy(document: PolicyDocument, layout: Layout, testRege
     bindings: Object.entries(document.bindings ?? {}),
     decisions: decisionsOf(document),
     rules: document.rules ?? [],
-    testRegex,
+    regexes,
+    document,
   };
 }
 
@@ -28,12 +30,12 @@ export function exampleCall(example: RuleExample): { tool: string; args: Record<
 }
 
 /** Examples are judged in an empty workspace, so that a policy loads or fails the same way on every machine. */
-export function checkExamples(document: PolicyDocument, layout: Layout, testRegex: RegexTest): Problem[] {
+export function checkExamples(document: PolicyDocument, layout: Layout, regexes: Regexes): Problem[] {
   const cwd = layout.workspace[0] ?? '/workspace';
   const policy = compilePolicy(
     document,
     { ...layout, workspace: layout.workspace.length > 0 ? layout.workspace : [cwd] },
-    testRegex,
+    regexes,
   );
   const unknown = (): undefined => undefined;
   const facts: Facts = {

@@ -2,7 +2,8 @@ import { matchesWildcard } from '../inspect/glob.ts';
 import { valuesAt } from './bind.ts';
 import type { ArgumentCondition, Scalar, ValueTests } from './document.ts';
 import type { Matching } from './name-matching.ts';
-import type { RegexTest } from './policy.ts';
+
+type RegexTest = (pattern: string, text: string) => boolean;
 
 /**
  * Whether an argument meets a condition. Doubt counts against the call: a rule that stops calls matches if any item of

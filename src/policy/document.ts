@@ -1,28 +1,14 @@
 import type { Decision } from '../core/verdict.ts';
+import type { ArgumentRole } from './argument-roles.ts';
+import type { CodeBinding, CodeSettings } from './sections/code.ts';
+import type { SqlBinding, SqlSettings } from './sections/sql.ts';
+import type { TextBinding, TextSettings } from './sections/text.ts';
 
 export const PRESETS = ['balanced', 'strict', 'read-only'] as const;
 export type Preset = (typeof PRESETS)[number];
 
-export const ARGUMENT_ROLES = [
-  'shell',
-  'cwd',
-  'read',
-  'search',
-  'filter',
-  'list',
-  'write',
-  'delete',
-  'move',
-  'patch',
-  'url',
-  'urls-in-text',
-  'sql',
-  'code',
-] as const;
-export type ArgumentRole = (typeof ARGUMENT_ROLES)[number];
-
 /** Says what a tool's arguments are. A dotted name such as `edits.path` reaches into objects and lists. */
-export interface Binding {
+export interface Binding extends SqlBinding, CodeBinding, TextBinding {
   args: Record<string, ArgumentRole | { role: ArgumentRole; language?: string }>;
 }
 
@@ -70,7 +56,7 @@ export interface NameLists {
 }
 
 /** A policy as it is written. `docs/policy.md` is the reference. */
-export interface PolicyDocument {
+export interface PolicyDocument extends SqlSettings, CodeSettings, TextSettings {
   $schema?: string;
   version: 1;
   extends?: Preset;

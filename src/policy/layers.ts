@@ -2,6 +2,7 @@
 import { type Decision, STRICTNESS, stricter } from '../core/verdict.ts';
 import { type PolicyDocument, PRESETS, type Preset } from './document.ts';
 import { BUILT_IN_RULES } from './rules/index.ts';
+import { SECTIONS } from './sections/index.ts';
 
 export const DEFAULT_POLICY: PolicyDocument = { version: 1, extends: 'balanced' };
 
@@ -61,10 +62,18 @@ export function tightening(
     ...Object.fromEntries(Object.keys(project.overrides ?? {}).map((id) => [`overrides.${id}`, isLooser(id)])),
     ...Object.fromEntries((project.rules ?? []).map(({ id, decision }) => [`the rule ${id}`, decision === 'allow'])),
   });
+  const sections = SECTIONS.map(
+    ({ tighten, schema }) =>
+      tighten?.(user, project) ?? { settings: {}, ignored: Object.keys(schema).filter((key) => key in project) },
+  );
   return {
-    ignored: ignored.filter(([, present]) => present).map(([setting]) => setting),
+    ignored: [
+      ...ignored.filter(([, present]) => present).map(([setting]) => setting),
+      ...sections.flatMap((section) => section.ignored),
+    ],
     document: {
       ...user,
+      ...Object.assign({}, ...sections.map(({ settings }) => settings)),
       extends: preset === 'balanced' ? userPreset : preset,
       mode: project.mode === 'enforce' ? 'enforce' : (user.mode ?? 'enforce'),
       tools: lists('tools'),

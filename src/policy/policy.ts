@@ -1,9 +1,7 @@
 import type { Decision } from '../core/verdict.ts';
-import type { Binding, NameLists, Preset, UserRule } from './document.ts';
+import type { Binding, NameLists, PolicyDocument, Preset, UserRule } from './document.ts';
 import type { Places } from './places.ts';
-
-/** Tests a text against one of a policy's regular expressions. */
-export type RegexTest = (pattern: string, text: string) => boolean;
+import type { Regexes } from './regexes.ts';
 
 /** A policy that is ready to judge calls. */
 export interface Policy {
@@ -18,7 +16,9 @@ export interface Policy {
   /** The decision of each built-in rule. */
   decisions: ReadonlyMap<string, Decision>;
   rules: UserRule[];
-  testRegex: RegexTest;
+  regexes: Regexes;
+  /** All the settings in force, for the sections that read their own. */
+  document: PolicyDocument;
   /** The user's own deny rules, which stay above a project's policy. */
   above?: Policy | undefined;
 }

@@ -2,8 +2,8 @@ import type { RE2JS } from 're2js';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { PolicyDocument } from './document.ts';
-import type { RegexTest } from './policy.ts';
-import type { Problem } from './problem.ts';
+import type { KeyPath, Problem } from './problem.ts';
+import { SECTIONS } from './sections/index.ts';
 
 /** The regular expressions of the loaded policies. They run in linear time, and the engine loads only if there are any. */
 export class Regexes {
@@ -11,28 +11,37 @@ export class Regexes {
 
   async add(document: PolicyDocument): Promise<Problem[]> {
     const problems: Problem[] = [];
-    for (const [index, rule] of (document.rules ?? []).entries()) {
-      for (const [name, condition] of Object.entries(rule.when.args ?? {})) {
-        for (const pattern of [condition.matches, condition.not?.matches]) {
-          if (pattern === undefined) continue;
-          const engine = await import('re2js');
-          try {
-            this.#compiled.set(pattern, engine.RE2JS.compile(pattern));
-          } catch (error) {
-            const message = `${messageOf(error)}. Patterns use RE2 syntax, with no lookahead or backreferences.`;
-            problems.push({ path: ['rules', index, 'when', 'args', name], message });
-          }
-        }
+    const patterns = [...rulePatterns(document), ...SECTIONS.flatMap((section) => section.patterns?.(document) ?? [])];
+    for (const { path, pattern } of patterns) {
+      const engine = await import('re2js');
+      try {
+        this.#compiled.set(pattern, engine.RE2JS.compile(pattern));
+      } catch (error) {
+        const message = `${messageOf(error)}. Patterns use RE2 syntax, with no lookahead or backreferences.`;
+        problems.push({ path, message });
       }
     }
     return problems;
   }
 
-  readonly test: RegexTest = (pattern, text) => {
+  /** One of the policy's patterns, if it can search this text within the limit. */
+  compiled(pattern: string, text: string): RE2JS {
     const regex = this.#compiled.get(pattern);
     if (!regex || regex.programSize() * text.length > LIMITS.regexSteps) {
-      throw new SallyportError('limit', 'an argument is too long for the pattern that a rule tests it with');
+      throw new SallyportError('limit', 'a text is too long for the pattern that a rule tests it with');
     }
-    return regex.test(text);
-  };
+    return regex;
+  }
+
+  readonly test = (pattern: string, text: string): boolean => this.compiled(pattern, text).test(text);
+}
+
+function rulePatterns({ rules = [] }: PolicyDocument): { path: KeyPath; pattern: string }[] {
+  return rules.flatMap((rule, index) =>
+    Object.entries(rule.when.args ?? {}).flatMap(([name, condition]) =>
+      [condition.matches, condition.not?.matches]
+        .filter((pattern) => pattern !== undefined)
+        .map((pattern) => ({ path: ['rules', index, 'when', 'args', name], pattern })),
+    ),
+  );
 }

@@ -1,37 +1,8 @@
-import { ARGUMENT_ROLES, PRESETS } from './document.ts';
+import { ARGUMENT_ROLES } from './argument-roles.ts';
+import { PRESETS } from './document.ts';
+import { about, count, listOf, mapOf, object, type Schema, scalar, someOf, text } from './schema-parts.ts';
+import { SECTIONS } from './sections/index.ts';
 
-export type JsonType = 'object' | 'array' | 'string' | 'number' | 'integer' | 'boolean' | 'null';
-
-/** The part of JSON Schema that policies need. Editors and the loader read the same schema. */
-export interface Schema {
-  description?: string;
-  type?: JsonType | JsonType[];
-  enum?: readonly (string | number)[];
-  anyOf?: Schema[];
-  properties?: Record<string, Schema>;
-  required?: string[];
-  additionalProperties?: Schema | false;
-  items?: Schema;
-  minItems?: number;
-  minLength?: number;
-  maxLength?: number;
-  minimum?: number;
-}
-
-const about = (description: string, schema: Schema): Schema => ({ description, ...schema });
-const object = (properties: Record<string, Schema>, ...required: string[]): Schema => ({
-  type: 'object',
-  properties,
-  ...(required.length > 0 && { required }),
-  additionalProperties: false,
-});
-const mapOf = (values: Schema): Schema => ({ type: 'object', additionalProperties: values });
-const listOf = (items: Schema): Schema => ({ type: 'array', items });
-const someOf = (items: Schema): Schema => ({ ...listOf(items), minItems: 1 });
-
-const text: Schema = { type: 'string', minLength: 1, maxLength: 1000 };
-const scalar: Schema = { type: ['string', 'number', 'boolean', 'null'] };
-const count: Schema = { type: 'integer', minimum: 1 };
 const decision: Schema = { enum: ['allow', 'review', 'deny'] };
 const role: Schema = { enum: ARGUMENT_ROLES };
 
@@ -82,7 +53,13 @@ const rule = object(
   'when',
 );
 
-const binding = object({ args: mapOf({ anyOf: [role, object({ role, language: text }, 'role')] }) }, 'args');
+const binding = object(
+  {
+    args: mapOf({ anyOf: [role, object({ role, language: text }, 'role')] }),
+    ...Object.assign({}, ...SECTIONS.map((section) => section.bindingSchema)),
+  },
+  'args',
+);
 
 export const POLICY_SCHEMA = object(
   {
@@ -105,6 +82,7 @@ export const POLICY_SCHEMA = object(
     bindings: about("What each tool's arguments are, by a glob for its name.", mapOf(binding)),
     overrides: about('Decisions for built-in rules, by id.', mapOf(decision)),
     rules: about('Your own rules.', listOf(rule)),
+    ...Object.assign({}, ...SECTIONS.map((section) => section.schema)),
     audit: object({
       retentionDays: about('The default is 90.', count),
       maxRows: about('The default is 1,000,000.', count),

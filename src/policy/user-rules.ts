@@ -16,7 +16,7 @@ export function matchUserRule(
   const matching: Matching = decision === 'allow' ? 'exact' : 'loose';
   if (when.tool && !matchesTool(when.tool, call.tool, matching)) return undefined;
   for (const [name, condition] of Object.entries(when.args ?? {})) {
-    if (!meetsCondition(call.args, name, condition, matching, policy.testRegex)) return undefined;
+    if (!meetsCondition(call.args, name, condition, matching, policy.regexes.test)) return undefined;
   }
   const { program, path, host } = when;
   if (!program && !path && !host) return 'call';

@@ -1,10 +1,13 @@
 import { CHANGE_RULES } from './changes.ts';
+import { CODE_RULES } from './code.ts';
 import { GUARD_RULES } from './guard.ts';
 import { NETWORK_RULES } from './network.ts';
 import { PATH_RULES } from './paths.ts';
 import { PROGRAM_RULES } from './programs.ts';
 import type { Rule } from './rule.ts';
 import { SECRET_RULES } from './secrets.ts';
+import { SQL_RULES } from './sql.ts';
+import { TEXT_RULES } from './text.ts';
 import { TOOL_RULES } from './tools.ts';
 import { UNKNOWN_RULES } from './unknowns.ts';
 
@@ -14,7 +17,10 @@ export const BUILT_IN_RULES: Rule[] = [
   ...PATH_RULES,
   ...GUARD_RULES,
   ...CHANGE_RULES,
+  ...SQL_RULES,
+  ...CODE_RULES,
   ...NETWORK_RULES,
+  ...TEXT_RULES,
   ...UNKNOWN_RULES,
   ...PROGRAM_RULES,
   ...TOOL_RULES,

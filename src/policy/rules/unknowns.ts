@@ -42,28 +42,6 @@ export const UNKNOWN_RULES: Rule[] = [
     examples: { match: ['sh broken.sh'], noMatch: ['sh missing.sh'] },
   },
   {
-    id: 'sql.uninspected',
-    summary: 'Run SQL, which is not inspected',
-    decisions: ['review', 'review', 'deny'],
-    hint: 'Let a person read the statement.',
-    onEffect: (effect) =>
-      effect.kind === 'sql' && !effect.inspected
-        ? `run SQL that is not inspected: ${effect.path ?? effect.text.trim()}`
-        : undefined,
-    examples: { match: ['psql -c "DROP TABLE orders"'], noMatch: ['echo "DROP TABLE orders"'] },
-  },
-  {
-    id: 'code.uninspected',
-    summary: 'Run inline interpreter code, which is not inspected',
-    decisions: ['allow', 'review', 'deny'],
-    hint: 'Let a person read the code.',
-    onEffect: (effect) =>
-      effect.kind === 'code' && !effect.inspected
-        ? `run ${effect.language ?? 'some'} code that is not inspected`
-        : undefined,
-    examples: { match: ['python3 -c "print(1)"'], noMatch: ['python3 --version'] },
-  },
-  {
     id: 'input.syntax',
     summary: 'A command or patch that does not parse',
     decisions: ['review', 'deny', 'deny'],

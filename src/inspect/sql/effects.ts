@@ -1,0 +1,3 @@
+import type { Inspector } from '../expand.ts';
+
+export const inspectSqlEffect: Inspector = () => undefined;

@@ -1,0 +1,6 @@
+import { CODE_SECTION } from './code.ts';
+import type { Section } from './section.ts';
+import { SQL_SECTION } from './sql.ts';
+import { TEXT_SECTION } from './text.ts';
+
+export const SECTIONS: Section[] = [SQL_SECTION, CODE_SECTION, TEXT_SECTION];

@@ -1,0 +1,22 @@
+import type { PolicyDocument } from '../document.ts';
+import type { KeyPath, Problem } from '../problem.ts';
+import type { Schema } from '../schema-parts.ts';
+
+export interface SectionContext {
+  /** Reads a file, named from the policy's folder. It is then guarded as the policy is. */
+  readText(path: string): string | undefined;
+}
+
+/** The settings of one capability. Every hook call loads this code, so anything costly is imported on demand. */
+export interface Section {
+  /** Its keys at the top of a policy. */
+  schema: Record<string, Schema>;
+  /** Its keys in a binding, beside `args`. */
+  bindingSchema?: Record<string, Schema>;
+  /** The user's regular expressions, which the loader compiles for `Policy.regexes`. */
+  patterns?(document: PolicyDocument): { path: KeyPath; pattern: string }[];
+  /** Finds mistakes, and puts the content of any file that the settings name into the document. */
+  prepare?(document: PolicyDocument, context: SectionContext): Promise<Problem[]>;
+  /** What an untrusted project's policy makes stricter. Without this, its settings are all ignored. */
+  tighten?(user: PolicyDocument, project: PolicyDocument): { settings: Partial<PolicyDocument>; ignored: string[] };
+}
