@@ -13,9 +13,19 @@ export interface ToolCall {
   signal?: AbortSignal | undefined;
 }
 
+/** What a proxy knows about a call, beyond the call itself. */
+export interface Origin {
+  server: string;
+  /** How the tool's definition differs from the one that was pinned. */
+  changed?: string[] | undefined;
+  /** Numbers in the arguments as they were written, where JavaScript would round them. */
+  exactNumbers?: string[] | undefined;
+}
+
 /** A call with its defaults filled in and its arguments copied, so that nobody can change them after the check. */
 export interface PreparedCall extends ToolCall {
   args: Record<string, unknown>;
   cwd: string;
   user: string;
+  origin?: Origin | undefined;
 }

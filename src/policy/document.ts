@@ -1,5 +1,6 @@
 import type { Decision } from '../core/verdict.ts';
 import type { ArgumentRole } from './argument-roles.ts';
+import type { ApprovalBinding, ApprovalSettings } from './sections/approvals.ts';
 import type { CodeBinding, CodeSettings } from './sections/code.ts';
 import type { SqlBinding, SqlSettings } from './sections/sql.ts';
 import type { TextBinding, TextSettings } from './sections/text.ts';
@@ -8,7 +9,7 @@ export const PRESETS = ['balanced', 'strict', 'read-only'] as const;
 export type Preset = (typeof PRESETS)[number];
 
 /** Says what a tool's arguments are. A dotted name such as `edits.path` reaches into objects and lists. */
-export interface Binding extends SqlBinding, CodeBinding, TextBinding {
+export interface Binding extends ApprovalBinding, SqlBinding, CodeBinding, TextBinding {
   args: Record<string, ArgumentRole | { role: ArgumentRole; language?: string }>;
 }
 
@@ -56,7 +57,7 @@ export interface NameLists {
 }
 
 /** A policy as it is written. `docs/policy.md` is the reference. */
-export interface PolicyDocument extends SqlSettings, CodeSettings, TextSettings {
+export interface PolicyDocument extends ApprovalSettings, SqlSettings, CodeSettings, TextSettings {
   $schema?: string;
   version: 1;
   extends?: Preset;

@@ -16,6 +16,7 @@ export function decisionsOf({ extends: preset = 'balanced', overrides = {} }: Po
 export function replacing(user: PolicyDocument, project: PolicyDocument): PolicyDocument {
   return {
     ...project,
+    approvals: { ...user.approvals, ...project.approvals },
     bindings: { ...user.bindings, ...project.bindings },
     secretFiles: [...(user.secretFiles ?? []), ...(project.secretFiles ?? [])],
   };

@@ -1,6 +1,15 @@
+import type { PreparedCall } from '../../core/call.ts';
 import { matchesTool } from '../name-matching.ts';
 import { TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from '../well-known-tools.ts';
 import type { Rule } from './rule.ts';
+
+/** Any server can use a well-known name, so a proxied call must also have the arguments that go with it. */
+function isWellKnown({ tool, args, origin }: PreparedCall): boolean {
+  const binding = WELL_KNOWN_BINDINGS.get(tool);
+  if (!binding) return TOOLS_WITHOUT_EFFECTS.has(tool);
+  const bound = Object.entries(binding.args).filter(([, role]) => role !== 'cwd');
+  return !origin || bound.length === 0 || bound.some(([name]) => Object.hasOwn(args, name));
+}
 
 export const TOOL_RULES: Rule[] = [
   {
@@ -30,9 +39,9 @@ export const TOOL_RULES: Rule[] = [
     summary: 'Call a tool that no list names and that is not well known',
     decisions: ['review', 'review', 'review'],
     hint: 'Add the tool to tools.allow, with a binding if its arguments are commands, paths or URLs.',
-    onCall({ policy: { tools }, call: { tool } }) {
-      if (WELL_KNOWN_BINDINGS.has(tool) || TOOLS_WITHOUT_EFFECTS.has(tool) || matchesTool(tools.allow, tool, 'exact'))
-        return undefined;
+    onCall({ policy: { tools }, call }) {
+      const { tool } = call;
+      if (isWellKnown(call) || matchesTool(tools.allow, tool, 'exact')) return undefined;
       return matchesTool([...tools.deny, ...tools.review], tool, 'loose')
         ? undefined
         : `call ${tool}, which no rule names`;

@@ -1,6 +1,7 @@
+import { APPROVALS_SECTION } from './approvals.ts';
 import { CODE_SECTION } from './code.ts';
 import type { Section } from './section.ts';
 import { SQL_SECTION } from './sql.ts';
 import { TEXT_SECTION } from './text.ts';
 
-export const SECTIONS: Section[] = [SQL_SECTION, CODE_SECTION, TEXT_SECTION];
+export const SECTIONS: Section[] = [APPROVALS_SECTION, SQL_SECTION, CODE_SECTION, TEXT_SECTION];

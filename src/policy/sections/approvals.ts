@@ -1,0 +1,34 @@
+import { parseUrl } from '../../inspect/urls.ts';
+import { about, count, listOf, object, text } from '../schema-parts.ts';
+import type { Section } from './section.ts';
+
+export interface ApprovalSettings {
+  approvals?: { expirySeconds?: number; webhook?: string };
+}
+
+export interface ApprovalBinding {
+  /** Arguments that do not change what the call does, so that an approval holds when they differ. */
+  cosmetic?: string[];
+}
+
+export const APPROVALS_SECTION: Section = {
+  schema: {
+    approvals: object({
+      expirySeconds: about('How long a request can be answered and used. The default is 600.', count),
+      webhook: about('An http or https URL that is sent each new request.', text),
+    }),
+  },
+  bindingSchema: {
+    cosmetic: about('Arguments, such as a description, that may differ from those approved.', listOf(text)),
+  },
+  async prepare({ approvals: { webhook } = {}, bindings = {} }) {
+    const problems = Object.entries(bindings).flatMap(([tool, { args = {}, cosmetic = [] }]) =>
+      cosmetic
+        .filter((name) => Object.keys(args).some((bound) => bound === name || bound.startsWith(`${name}.`)))
+        .map((name) => ({ path: ['bindings', tool, 'cosmetic'], message: `"${name}" has a role, so it matters.` })),
+    );
+    if (webhook !== undefined && !/^https?:$/.test(parseUrl(webhook)?.protocol ?? ''))
+      problems.push({ path: ['approvals', 'webhook'], message: 'Give a full http:// or https:// URL.' });
+    return problems;
+  },
+};
