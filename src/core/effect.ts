@@ -30,10 +30,19 @@ export interface ReadEffect extends EffectBase, PathTarget {
   copiedTo?: string;
 }
 
+/** Text that goes into a file. */
+export interface TextEdit {
+  text: string;
+  /** The part of the file that gives way to it; '' if the text is only added. Without this, all of the file does. */
+  replaces?: string;
+}
+
 export interface WriteEffect extends EffectBase, PathTarget {
   kind: 'write';
   /** `create` leaves anything that exists as it is. */
   mode: 'content' | 'create' | 'permissions';
+  /** For the code inspector only. It is taken off before the effect is judged or recorded. */
+  edits?: TextEdit[];
 }
 
 export interface DeleteEffect extends EffectBase, PathTarget {
@@ -109,11 +118,27 @@ export interface TextEffect extends EffectBase {
   /** The file that holds the text, when `text` is empty. */
   path?: string;
   cwd?: string;
+  /** The text may not be in this language at all, so only what is understood in it counts. */
+  tentative?: boolean;
   inspected: boolean;
 }
 
+/** A flaw that the call adds to code. */
+export interface ViolationEffect extends EffectBase {
+  kind: 'violation';
+  /** The id of the scanner's rule, such as `sql-injection-concat`. */
+  rule: string;
+  action: 'flag' | 'block';
+  /** The file that the code goes into. */
+  file?: string;
+  line: number;
+  /** What is wrong, with the code and the way to fix it. Secrets are masked. */
+  summary: string;
+}
+
 /** One thing that a call would do. Later releases add kinds, so ignore those that you do not know. */
-export type Effect = PathEffect | RunEffect | ConnectEffect | ChangeEffect | SecretEffect | OpaqueEffect | TextEffect;
+export type Effect =
+  PathEffect | RunEffect | ConnectEffect | ChangeEffect | SecretEffect | OpaqueEffect | TextEffect | ViolationEffect;
 
 export function isPathEffect(effect: Effect): effect is PathEffect {
   return effect.kind === 'read' || effect.kind === 'write' || effect.kind === 'delete';

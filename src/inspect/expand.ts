@@ -1,11 +1,17 @@
 import { type Effect, opaque, type TextEffect } from '../core/effect.ts';
 import { LIMITS } from '../core/limits.ts';
 import { inspectCodeEffect } from './code/effects.ts';
+import type { CodeRuleOptions } from './code/types.ts';
 import { inspectShell, type ShellContext } from './shell/index.ts';
 import { inspectSqlEffect } from './sql/effects.ts';
 
+export interface InspectionContext extends ShellContext {
+  /** Which rules written code is held to. By default, the built-in ones. */
+  codeOptions?(): CodeRuleOptions;
+}
+
 /** Returns nothing for text that it cannot inspect, and the policy decides what that means. */
-export type Inspector = (effect: TextEffect, cwd: string, context: ShellContext) => Effect[] | undefined;
+export type Inspector = (effect: TextEffect, cwd: string, context: InspectionContext) => Effect[] | undefined;
 
 const INSPECTORS: Partial<Record<Effect['kind'], Inspector>> = {
   shell: (effect, cwd, context) =>
@@ -14,15 +20,19 @@ const INSPECTORS: Partial<Record<Effect['kind'], Inspector>> = {
   code: inspectCodeEffect,
 };
 
+const isMisreading = (effect: Effect): boolean =>
+  effect.kind === 'opaque' && (effect.cause === 'syntax' || effect.cause === 'computed');
+
 /** Hands each effect that holds text to its inspector, and then those that they find, until none is left. */
-export function expandEffects(bound: Effect[], cwd: string, context: ShellContext): Effect[] {
+export function expandEffects(bound: Effect[], cwd: string, context: InspectionContext): Effect[] {
   const effects = [...bound];
   for (const effect of effects) {
+    if (effect.kind === 'write') delete effect.edits;
     const inspector = INSPECTORS[effect.kind];
     if (!inspector || !('inspected' in effect) || effect.inspected) continue;
     const found = inspector(effect, cwd, context);
     effect.inspected = found !== undefined;
-    for (const inner of found ?? []) effects.push(inner);
+    for (const inner of found ?? []) if (!(effect.tentative && isMisreading(inner))) effects.push(inner);
     if (effects.length > LIMITS.effects) return [opaque('limit', `the call has more than ${LIMITS.effects} effects`)];
   }
   return effects;

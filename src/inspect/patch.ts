@@ -1,6 +1,10 @@
+import type { TextEdit } from '../core/effect.ts';
+
 export interface PatchedFile {
   path: string;
   deleted: boolean;
+  /** One for each hunk. */
+  edits: TextEdit[];
 }
 
 const ENVELOPE_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/;
@@ -10,17 +14,29 @@ export function patchedFiles(patch: string, stripPrefix = true): PatchedFile[] {
   const files: PatchedFile[] = [];
   const lines = patch.split('\n');
   const isEnvelope = patch.includes('*** Begin Patch') || /^\*\*\* (Add|Update|Delete) File:/m.test(patch);
+  const startsDiff = (index: number): boolean =>
+    !isEnvelope && Boolean(lines[index]?.startsWith('--- ') && lines[index + 1]?.startsWith('+++ '));
+  let hunk: Required<Pick<TextEdit, 'text' | 'replaces'>> | undefined;
   for (const [index, line] of lines.entries()) {
     // Hosts trim a header before they read it, so an indented one counts.
     const header = isEnvelope ? ENVELOPE_HEADER.exec(line.trim()) : null;
     if (header) {
       const movedFrom = header[1] === 'Move to' ? files.at(-1) : undefined;
       if (movedFrom) movedFrom.deleted = true;
-      files.push({ path: (header[2] ?? '').trim(), deleted: header[1] === 'Delete File' });
-    } else if (!isEnvelope && line.startsWith('+++ ') && lines[index - 1]?.startsWith('--- ')) {
+      files.push({ path: (header[2] ?? '').trim(), deleted: header[1] === 'Delete File', edits: [] });
+    } else if (startsDiff(index - 1)) {
       const deleted = diffPath(line, false) === '/dev/null';
-      files.push({ path: diffPath(deleted ? (lines[index - 1] ?? '') : line, stripPrefix), deleted });
+      files.push({ path: diffPath(deleted ? (lines[index - 1] ?? '') : line, stripPrefix), deleted, edits: [] });
+    } else if (!startsDiff(index) && (/^[-+ ]/.test(line) || (hunk && line === '' && index < lines.length - 1))) {
+      if (!hunk) {
+        hunk = { text: '', replaces: '' };
+        files.at(-1)?.edits.push(hunk);
+      }
+      if (line[0] !== '-') hunk.text += `${line.slice(1)}\n`;
+      if (line[0] !== '+') hunk.replaces += `${line.slice(1)}\n`;
+      continue;
     }
+    hunk = undefined;
   }
   return files;
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { PreparedCall } from '../core/call.ts';
-import { type Effect, opaque, type PathTarget } from '../core/effect.ts';
+import { type Effect, opaque, type PathTarget, type TextEdit } from '../core/effect.ts';
 import { LIMITS } from '../core/limits.ts';
 import { isRecord, shellQuote } from '../core/text.ts';
 import type { Facts } from '../inspect/facts.ts';
@@ -15,6 +15,9 @@ import { WELL_KNOWN_BINDINGS } from './well-known-tools.ts';
 
 /** How hosts name a tool of an MCP server. */
 const SERVER_PREFIX = /^(mcp__.*__|MCP:|mcp_[^_]+_)/;
+/** These only say more about another argument. */
+const SUPPORTING_ROLES = new Set<ArgumentRole>(['cwd', 'search-mode', 'content', 'replaced']);
+const NAMES_ONLY = /^(files_with_matches|count)$/;
 const WINDOWS_PATH = /^([A-Za-z]:[\\/]|\\\\)/;
 
 interface Site {
@@ -23,6 +26,10 @@ interface Site {
   language: string | undefined;
   /** The folder that a filter applies to. */
   searched: string;
+  /** How much a search gives away. */
+  found: 'listed' | 'shown';
+  /** What the call writes. */
+  edits: TextEdit[];
 }
 
 /** The values at a dotted name, looking through lists. */
@@ -59,7 +66,7 @@ export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effe
   if (!binding) return [];
   const given = argumentsOf(binding, call.args);
   const [expected] = Object.keys(binding.args);
-  if (own && expected && given.every(({ role }) => role === 'cwd')) {
+  if (own && expected && given.every(({ role }) => SUPPORTING_ROLES.has(role))) {
     return [opaque('argument', `${call.tool} was called without ${expected}`)];
   }
   const textOf = (role: ArgumentRole): string | undefined =>
@@ -67,16 +74,31 @@ export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effe
   const folder = textOf('cwd');
   const cwd = folder ? joinPath(call.cwd, expandHome(folder, facts.home)) : call.cwd;
   const searched = textOf('search') || '.';
-  return given.flatMap((argument) => bindArgument(argument, { cwd, facts, searched, language: argument.language }));
+  const found = NAMES_ONLY.test(textOf('search-mode') ?? '') ? 'listed' : 'shown';
+  const edits = editsOf(given);
+  const site = { cwd, facts, searched, found, edits } as const;
+  return given.flatMap((argument) => bindArgument(argument, { ...site, language: argument.language }));
 }
 
-/** A search or a listing with no path is of the working folder. */
+/** Pairs each new text with the one that it replaces, in the order given. */
+function editsOf(given: Argument[]): TextEdit[] {
+  const texts = (wanted: ArgumentRole): string[] =>
+    given.flatMap(({ role, value }) => (role === wanted ? value : [])).filter((value) => typeof value === 'string');
+  const replaced = texts('replaced');
+  return texts('content').map((text, index) => {
+    const replaces = replaced[index];
+    return replaces === undefined ? { text } : { text, replaces };
+  });
+}
+
+/** A search or a listing with no path is of the working folder, and a call with no keys to type only waits. */
 function argumentsOf(binding: Binding, args: Record<string, unknown>): Argument[] {
   const given: Argument[] = [];
   let implied: Argument | undefined;
   for (const [name, spec] of Object.entries(binding.args)) {
     const [role, language] = typeof spec === 'string' ? [spec, undefined] : [spec.role, spec.language];
     if (role === 'search' || role === 'list') implied = { name, role, language, value: '.' };
+    if (role === 'keys') implied = { name, role, language, value: '' };
     for (const value of valuesAt(args, name)) if (value !== null) given.push({ name, role, language, value });
   }
   return implied && !given.some(({ role }) => role === implied.role) ? [...given, implied] : given;
@@ -84,6 +106,8 @@ function argumentsOf(binding: Binding, args: Record<string, unknown>): Argument[
 
 function bindArgument({ name, role, value }: Argument, site: Site): Effect[] {
   if (typeof value === 'string') return ROLES[role](value, site);
+  // Another server's `create` or `edit` may take structured content.
+  if (role !== 'cwd' && SUPPORTING_ROLES.has(role)) return [];
   if (!Array.isArray(value) || value.some((item) => typeof item !== 'string'))
     return [opaque('argument', `the argument ${name} is not text`)];
   if (value.length > LIMITS.effects)
@@ -112,7 +136,7 @@ function onPath(
 const isFolder = (target: PathTarget, { facts }: Site): boolean => facts.files.entry(target.path)?.type === 'directory';
 
 const write = (text: string, site: Site): Effect[] =>
-  onPath(text, site, true, (target) => ({ kind: 'write', ...target, mode: 'content' }));
+  onPath(text, site, true, (target) => ({ kind: 'write', ...target, mode: 'content', edits: site.edits }));
 
 const remove =
   (moved: boolean) =>
@@ -134,9 +158,15 @@ const ROLES: Record<ArgumentRole, (text: string, site: Site) => Effect[]> = {
     /^(ba)?sh$/.test(language)
       ? [{ kind: 'shell', text, cwd, inspected: false }]
       : [opaque('computed', `${language} commands are not inspected`)],
+  // Whatever is reading the keys may be a shell.
+  keys: (keys, { cwd }) => {
+    const text = keys.replace(/[\x00-\x08\x0a-\x1f]/g, '\n');
+    return text.trim() === '' ? [] : [{ kind: 'shell', text, cwd, tentative: true, inspected: false }];
+  },
   read: (text, site) => onPath(text, site, true, (target) => ({ kind: 'read', ...target, exposure: 'shown' })),
   search: (text, site) =>
-    onPath(text, site, true, (target) => ({ kind: 'read', ...target, exposure: 'shown', recursive: true })),
+    onPath(text, site, true, (target) => ({ kind: 'read', ...target, exposure: site.found, recursive: true })),
+  'search-mode': () => [],
   filter: (text, site) =>
     (expandAlternatives(text.slice(0, LIMITS.pathChars)) ?? [text]).flatMap((glob) => {
       const cut = glob.lastIndexOf('/', glob.search(/[*?[]|$/)) + 1;
@@ -146,11 +176,13 @@ const ROLES: Record<ArgumentRole, (text: string, site: Site) => Effect[]> = {
         kind: 'read',
         ...target,
         pattern: glob.slice(cut),
-        exposure: 'shown',
+        exposure: site.found,
       }));
     }),
   list: (text, site) => onPath(text, site, true, (target) => ({ kind: 'read', ...target, exposure: 'listed' })),
   write,
+  content: () => [],
+  replaced: () => [],
   delete: remove(false),
   move: (text, site) => [
     ...remove(true)(text, site),
@@ -163,7 +195,7 @@ const ROLES: Record<ArgumentRole, (text: string, site: Site) => Effect[]> = {
       return text.includes('*** Begin Patch') || text === 'apply_patch'
         ? []
         : [opaque('syntax', 'the patch names no file')];
-    return files.flatMap(({ path, deleted }) => (deleted ? remove(false) : write)(path, site));
+    return files.flatMap(({ path, deleted, edits }) => (deleted ? remove(false) : write)(path, { ...site, edits }));
   },
   url: (text) => [inspectUrl(text, false)],
   'urls-in-text': (text) =>

@@ -1,19 +1,22 @@
 import { names } from '../core/text.ts';
+import type { ArgumentRole } from './argument-roles.ts';
 import type { Binding } from './document.ts';
 
-const paths = <Role extends string>(role: Role): Record<string, Role> =>
-  Object.fromEntries(
-    ['file_path', 'path', 'filePath', 'absolute_path', 'target_file', 'paths'].map((key) => [key, role]),
-  );
+const each = (role: ArgumentRole, keys: string): Binding['args'] =>
+  Object.fromEntries(keys.split(' ').map((key) => [key, role]));
+const paths = (role: ArgumentRole): Binding['args'] =>
+  each(role, 'file_path path filePath absolute_path target_file paths');
 const FOLDER = { dir_path: 'cwd', directory: 'cwd', workdir: 'cwd', cwd: 'cwd', working_directory: 'cwd' } as const;
 
 /** The tools of Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI and the reference MCP servers. */
 const BOUND: Record<string, Binding['args']> = {
-  'Bash bash Shell shell run_shell_command shell_command exec_command local_shell': {
+  'Bash bash Shell shell run_shell_command shell_command exec_command local_shell shell_execute': {
     command: 'shell',
     cmd: 'shell',
     ...FOLDER,
   },
+  'write_stdin write_bash': { chars: 'keys', input: 'keys' },
+  run_sql: { query: 'sql', sql: 'sql' },
   Monitor: { command: 'shell', 'ws.url': 'url' },
   'PowerShell powershell': { command: { role: 'shell', language: 'powershell' } },
   'Read NotebookRead read_file view view_image read_text_file read_media_file read_multiple_files': {
@@ -21,10 +24,16 @@ const BOUND: Record<string, Binding['args']> = {
     notebook_path: 'read',
   },
   read_many_files: { include: 'filter', paths: 'filter' },
-  'Write Edit MultiEdit NotebookEdit StrReplace write_file replace edit_file create edit create_directory': {
-    ...paths('write'),
-    notebook_path: 'write',
-  },
+  'Write Edit MultiEdit NotebookEdit StrReplace write_file replace edit_file create_file create edit create_directory':
+    {
+      ...paths('write'),
+      notebook_path: 'write',
+      ...each(
+        'content',
+        'content contents file_text new_string new_str new_source edits.new_string edits.newText code_edit',
+      ),
+      ...each('replaced', 'old_string old_str edits.old_string edits.oldText'),
+    },
   'Delete delete_file': paths('delete'),
   move_file: { source: 'move', destination: 'write' },
   apply_patch: { command: 'patch', input: 'patch', patch: 'patch' },
@@ -36,6 +45,7 @@ const BOUND: Record<string, Binding['args']> = {
     glob: 'filter',
     include: 'filter',
     include_pattern: 'filter',
+    output_mode: 'search-mode',
   },
   'Glob glob LS list_directory list_directory_with_sizes directory_tree search_files get_file_info': {
     path: 'list',
