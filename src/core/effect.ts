@@ -130,10 +130,10 @@ export interface ViolationEffect extends EffectBase {
   rule: string;
   action: 'flag' | 'block';
   /** The file that the code goes into. */
-  file?: string;
+  path?: string;
   line: number;
   /** What is wrong, with the code and the way to fix it. Secrets are masked. */
-  summary: string;
+  text: string;
 }
 
 /** One thing that a call would do. Later releases add kinds, so ignore those that you do not know. */
