@@ -14,12 +14,17 @@ import { matchUserRule, type RuleMatch } from './user-rules.ts';
 
 /** More would only bury the first. */
 const FINDINGS_PER_RULE = 5;
+const WHOLE_CALL = [undefined];
+
+/** Is asked about each objection that needs review, with its effect if it has one, and drops it by returning true. */
+export type Waiver = (ruleId: string, effect: Effect | undefined, effects: Effect[]) => boolean;
+type IsWaived = (ruleId: string, effect: Effect | undefined) => boolean;
 
 /** Judges one call. It reads the world only through `facts`, and changes nothing. Messages are not yet masked. */
-export function evaluate(policy: Policy, call: PreparedCall, facts: Facts): Verdict {
+export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, waive?: Waiver): Verdict {
   const effects = effectsOf(policy, call, facts);
   const subjects = withGlobMatches(effects, facts);
-  const own = judge(subjects, { policy, call, facts });
+  const own = judge(subjects, { policy, call, facts }, waive && ((id, effect) => waive(id, effect, effects)));
   const pinned = policy.above ? judge(subjects, { policy: policy.above, call, facts }) : [];
   const repeats = (finding: Finding): boolean => pinned.some(({ message }) => message === finding.message);
   const findings = [...pinned, ...own.filter((finding) => !repeats(finding))].sort(
@@ -54,45 +59,57 @@ function withGlobMatches(effects: Effect[], facts: Facts): Effect[] {
   return subjects;
 }
 
-function judge(subjects: Effect[], context: RuleContext): Finding[] {
+function judge(subjects: Effect[], context: RuleContext, isWaived: IsWaived = () => false): Finding[] {
   const { policy, call } = context;
   const findings: Finding[] = [];
   const allowed: RuleMatch[] = [];
   for (const rule of policy.rules) {
     const match = matchUserRule(rule, subjects, context);
-    if (match && rule.decision === 'allow') allowed.push(match);
-    else if (match) {
-      const message = rule.message ?? `This call to ${call.tool} matches the rule ${rule.id}.`;
+    if (!match) continue;
+    const matched = match === 'call' ? [undefined] : [...match];
+    if (rule.decision === 'allow') allowed.push(match);
+    else if (rule.decision === 'deny' || !matched.every((effect) => isWaived(rule.id, effect))) {
       findings.push({
         ruleId: rule.id,
         decision: rule.decision,
-        message,
+        message: rule.message ?? `This call to ${call.tool} matches the rule ${rule.id}.`,
         hint: rule.hint ?? 'Ask the owner of the policy.',
       });
     }
   }
-  for (const rule of BUILT_IN_RULES) {
-    const decision = policy.decisions.get(rule.id) ?? 'allow';
-    if (decision === 'allow') continue;
-    const lifts = decision === 'review' && !rule.floor ? allowed : [];
-    for (const objection of objectionsOf(rule, subjects, lifts, context)) {
-      findings.push({ ruleId: rule.id, decision, message: `This would ${objection}.`, hint: rule.hint });
+  const isLifted = (effect: Effect | undefined): boolean =>
+    allowed.some((match) => (effect ? match !== 'call' && match?.has(effect) : match === 'call'));
+  for (const { rule, decision } of rulesInForce(policy)) {
+    let objections: Set<string> | undefined;
+    for (const effect of rule.onCall ? WHOLE_CALL : subjects) {
+      const objection = objectionOf(rule, effect, context);
+      if (objection === undefined) continue;
+      if (decision === 'review' && ((!rule.floor && isLifted(effect)) || isWaived(rule.id, effect))) continue;
+      objections ??= new Set();
+      if (objections.add(objection).size === FINDINGS_PER_RULE) break;
     }
+    if (!objections) continue;
+    for (const objection of objections)
+      findings.push({ ruleId: rule.id, decision, message: `This would ${objection}.`, hint: rule.hint });
   }
   return findings;
 }
 
-function objectionsOf(rule: Rule, subjects: Effect[], lifts: RuleMatch[], context: RuleContext): Iterable<string> {
-  if (rule.onCall) {
-    const objection = lifts.includes('call') ? undefined : rule.onCall(context);
-    return objection === undefined ? [] : [objection];
+function objectionOf(rule: Rule, effect: Effect | undefined, context: RuleContext): string | undefined {
+  if (!effect) return rule.onCall?.(context);
+  return isPathEffect(effect) ? rule.onPath?.(effect, context) : rule.onEffect?.(effect, context);
+}
+
+const inForce = new WeakMap<Policy, { rule: Rule; decision: Finding['decision'] }[]>();
+
+function rulesInForce(policy: Policy): { rule: Rule; decision: Finding['decision'] }[] {
+  let rules = inForce.get(policy);
+  if (!rules) {
+    rules = BUILT_IN_RULES.flatMap((rule) => {
+      const decision = policy.decisions.get(rule.id) ?? 'allow';
+      return decision === 'allow' ? [] : { rule, decision };
+    });
+    inForce.set(policy, rules);
   }
-  let objections: Set<string> | undefined;
-  for (const effect of subjects) {
-    const objection = isPathEffect(effect) ? rule.onPath?.(effect, context) : rule.onEffect?.(effect, context);
-    if (objection === undefined || lifts.some((match) => match !== 'call' && match?.has(effect))) continue;
-    objections ??= new Set();
-    if (objections.add(objection).size === FINDINGS_PER_RULE) break;
-  }
-  return objections ?? [];
+  return rules;
 }

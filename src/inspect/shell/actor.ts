@@ -1,4 +1,12 @@
-import type { ChangeAction, ChangeDomain, Effect, OpaqueCause, ReadEffect, WriteEffect } from '../../core/effect.ts';
+import type {
+  ChangeAction,
+  ChangeDomain,
+  Effect,
+  OpaqueCause,
+  ReadEffect,
+  TextEdit,
+  WriteEffect,
+} from '../../core/effect.ts';
 import { connectTo, parseUrl } from '../urls.ts';
 import { isExact, type Location, lasts, locate, mountsBelow } from './locate.ts';
 import type { Frame, Scope } from './scope.ts';
@@ -13,6 +21,8 @@ const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)\/(.*)$/;
 
 export interface WriteOptions {
   content?: string | undefined;
+  /** The parts of the file that change, when `content` is not known. */
+  edits?: TextEdit[];
   append?: boolean;
   mode?: WriteEffect['mode'];
   recursive?: boolean;
@@ -79,7 +89,11 @@ export class Actor implements Frame {
     if (NO_FILE.test(location.path)) return;
     if (content) this.session.expose(content, 'copied', location.path);
     if (!this.#isReported(location, false)) return;
-    this.add({ kind: 'write', ...location, mode, ...(options.recursive && { recursive: true }) });
+    const effect: WriteEffect = { kind: 'write', ...location, mode };
+    const edits = this.scope.script ? [] : this.#spelled(options);
+    if (options.recursive) effect.recursive = true;
+    if (edits.length > 0) effect.edits = edits;
+    this.add(effect);
     if (!isExact(location) || mode !== 'content') return;
     const { files } = this.session;
     const before = options.append && content !== undefined ? this.#contentBefore(location.path) : '';
@@ -168,6 +182,14 @@ export class Actor implements Frame {
 
   #isReported(location: Location, deleting: boolean): boolean {
     return !(location.unresolved && this.scope.script) && lasts(location, this.scope.remote, deleting);
+  }
+
+  /** What a write puts into its file, as far as the call spells it out. */
+  #spelled({ content, append, edits = [] }: WriteOptions): TextEdit[] {
+    const given = content ? [{ text: this.session.withContents(content), ...(append && { replaces: '' }) }] : edits;
+    return given
+      .filter(({ text }) => text.replace(MARKS, '').trim() !== '')
+      .map((edit) => ({ ...edit, text: this.session.display(edit.text) }));
   }
 
   #contentBefore(path: string): string {

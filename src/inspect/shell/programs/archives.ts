@@ -85,9 +85,9 @@ const compress: Program = (call) => {
 
 export function applyPatch(call: Invocation, patch: string): void {
   const files = patchedFiles(call.session.withContents(patch));
-  for (const { path, deleted } of files) {
+  for (const { path, deleted, edits } of files) {
     if (deleted) call.delete(path);
-    else call.write(path);
+    else call.write(path, { edits });
   }
   if (files.length === 0) call.write(SOME_PATH);
 }
