@@ -59,6 +59,10 @@ export interface RunEffect extends EffectBase {
   kind: 'run';
   program: string;
   args: string[];
+  /** Where it runs, when that is not the call's folder. */
+  cwd?: string;
+  /** The variables that the call sets for it, as NAME=value. */
+  variables?: string[];
   /** The words that launched it, such as `npx` or `uv run`. */
   via?: string[];
   /** The other effects of this step describe all that it does. */

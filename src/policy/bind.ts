@@ -67,6 +67,8 @@ export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effe
   const given = argumentsOf(binding, call.args);
   const [expected] = Object.keys(binding.args);
   if (own && expected && given.every(({ role }) => SUPPORTING_ROLES.has(role))) {
+    // A proxied server's tool may share no more than its name with the well-known one.
+    if (call.origin && own === WELL_KNOWN_BINDINGS.get(call.tool)) return [];
     return [opaque('argument', `${call.tool} was called without ${expected}`)];
   }
   const textOf = (role: ArgumentRole): string | undefined =>

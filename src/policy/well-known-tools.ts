@@ -1,6 +1,7 @@
 import { names } from '../core/text.ts';
 import type { ArgumentRole } from './argument-roles.ts';
 import type { Binding } from './document.ts';
+import { MCP_BINDINGS } from './mcp-bindings.ts';
 
 const each = (role: ArgumentRole, keys: string): Binding['args'] =>
   Object.fromEntries(keys.split(' ').map((key) => [key, role]));
@@ -10,6 +11,7 @@ const FOLDER = { dir_path: 'cwd', directory: 'cwd', workdir: 'cwd', cwd: 'cwd', 
 
 /** The tools of Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI and the reference MCP servers. */
 const BOUND: Record<string, Binding['args']> = {
+  ...MCP_BINDINGS,
   'Bash bash Shell shell run_shell_command shell_command exec_command local_shell shell_execute': {
     command: 'shell',
     cmd: 'shell',
@@ -56,8 +58,16 @@ const BOUND: Record<string, Binding['args']> = {
   web_fetch: { url: 'url', prompt: 'urls-in-text' },
 };
 
+/** What the model writes about a call, which changes nothing that the call does. */
+const COSMETIC = ['description', 'justification', 'explanation', 'instruction'];
+
+const bound = (name: string, args: Binding['args']): Binding =>
+  name === 'replace' || Object.values(args).includes('shell') ? { args, cosmetic: COSMETIC } : { args };
+
 export const WELL_KNOWN_BINDINGS = new Map<string, Binding>(
-  Object.entries(BOUND).flatMap(([list, args]) => list.split(' ').map((name): [string, Binding] => [name, { args }])),
+  Object.entries(BOUND).flatMap(([list, args]) =>
+    list.split(' ').map((name): [string, Binding] => [name, bound(name, args)]),
+  ),
 );
 
 /** Hosts' own tools that plan, ask, search the web or delegate. A sub-agent's calls are judged in their turn. */
