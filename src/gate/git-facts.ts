@@ -1,24 +1,25 @@
 import { createRequire } from 'node:module';
-import type { GitFacts } from '../inspect/facts.ts';
+import type { Edits, GitFacts } from '../inspect/facts.ts';
 
 /** For all the questions of one call together. Past it, git counts as unable to say. */
 const GIT_MILLISECONDS = 5000;
+
+/** Bringing back a deleted file loses nothing, so none of these matches one. */
+const STATUS: Record<Edits, RegExp> = { unstaged: /^.[MTAU]/, uncommitted: /^(.[MTAU]|[MTA])/, unconflicted: /^.[MT]/ };
 
 /** Asks the real git. A repository's settings can name programs for git to run, so those are switched off. */
 export class GitProcess implements GitFacts {
   readonly #answers = new Map<string, string | undefined>();
   #deadline: number | undefined;
 
-  edited(folder: string, pathspecs: string[], includeStaged: boolean): string[] | undefined {
+  edited(folder: string, pathspecs: string[], which: Edits): string[] | undefined {
     const settings = this.#ask(folder, ['config', '-z', '--name-only', '--list'])?.split('\0');
     const filters = settings?.filter((name) => /^filter\..*\.(clean|process|required)$/is.test(name));
     if (!filters || filters.some((name) => name.includes('='))) return undefined;
     const unfiltered = filters.flatMap((name) => ['-c', `${name}=`]);
     const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=no', '--ignore-submodules=dirty'];
     const lines = this.#ask(folder, [...unfiltered, ...status, '--', ...pathspecs])?.split('\0');
-    // Bringing back a deleted file loses nothing.
-    const isEdited = (line: string): boolean => /^.[MTAU]/.test(line) || (includeStaged && /^[MTA]/.test(line));
-    return lines?.filter(isEdited).map((line) => line.slice(3));
+    return lines?.filter((line) => STATUS[which].test(line)).map((line) => line.slice(3));
   }
 
   untracked(folder: string, pathspecs: string[], which: 'ignored' | 'not-ignored'): string[] | undefined {

@@ -10,10 +10,13 @@ export interface FileFacts {
   read(path: string, maxBytes: number): { text: string; complete: boolean } | undefined;
 }
 
+/** `unconflicted` is `unstaged` without the files that a merge has left in conflict. */
+export type Edits = 'unstaged' | 'uncommitted' | 'unconflicted';
+
 /** Each answer is `undefined` when git cannot say. */
 export interface GitFacts {
-  /** Tracked files with edits that are not staged or, with `includeStaged`, not committed. */
-  edited(folder: string, pathspecs: string[], includeStaged: boolean): string[] | undefined;
+  /** Tracked files with edits, from the top of the work tree. */
+  edited(folder: string, pathspecs: string[], which: Edits): string[] | undefined;
   untracked(folder: string, pathspecs: string[], which: 'ignored' | 'not-ignored'): string[] | undefined;
   currentBranch(folder: string): string | undefined;
   /** Whether another branch or tag also holds the ref's last commit. */

@@ -25,6 +25,9 @@ const DISK = /^\/dev\/(r?disk\d|disk\/|(s|h|v|xv)d[a-z*]|nvme|mmcblk|md\d|dm-|ma
 
 const GUARD_FILE =
   /\/(sallyport\.(ya?ml|json)|\.mcp\.json|\.claude\.json|claude_desktop_config\.json|managed-settings\.json|\.claude\/settings[^/]*\.json|\.codex\/(hooks\.json|config\.toml)|\.gemini\/(settings\.json|\.env)|\.cursor\/(hooks|mcp)\.json|\.copilot\/(config|settings|mcp-config)\.json|\.vscode\/mcp\.json|\.git\/config)$|\/\.(git|github|claude|codex|gemini|cursor|copilot)\/hooks(\/|$)/;
+/** Below the home folder, where coding agents keep their plans and notes. */
+const AGENT_NOTES =
+  /^\/\.(claude\/(plans|projects\/[^/]+\/memory)|cursor\/plans|gemini\/tmp\/[^/]+(\/[^/]+)?\/plans|copilot\/session-state\/[^/]+)(\/.+\.md)?$/;
 const GUARD_FOLDER = /\/\.(claude|codex|gemini|cursor|copilot)$/;
 
 /** Answers where a resolved path lies. Protections ignore case always; permissions only where the file system does. */
@@ -65,6 +68,11 @@ export class Places {
 
   holdsHome(path: string): boolean {
     return isWithin(this.#folded.home, foldPath(path));
+  }
+
+  isAgentNotes(path: string): boolean {
+    const { home } = this.layout;
+    return path.startsWith(home) && AGENT_NOTES.test(path.slice(home.length));
   }
 
   isDisk(path: string): boolean {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bash, sharedProject } from '../../test/support/gates.ts';
+import { bash, ruleIds, sharedProject } from '../../test/support/gates.ts';
 import { PRESETS } from './document.ts';
 
 const shared = sharedProject();
@@ -44,4 +44,62 @@ test.each([
   for (const preset of PRESETS)
     decisions.push((await (await shared.gate({ policy: { version: 1, extends: preset } })).check(call)).decision);
   expect(decisions.join(' ')).toBe(expected);
+});
+
+const under = async (preset, command) =>
+  (await shared.gate({ policy: { version: 1, extends: preset } })).check(bash(command));
+
+test.each([
+  "sed 's/a/touch x/ie' README.md",
+  'sed --in-pl s/a/b/ README.md',
+  'rg --hostname-bin ./x a',
+  'bat --pager ./x README.md',
+  'git ls-remote --exec ./x .',
+  'git grep --open-files=./x a',
+  'hash -p ./x ls; ls',
+  'sort --out=x README.md',
+  'sort --outp x README.md',
+  'shuf -o x README.md',
+  '/usr/bin/time -o x ls',
+  'strace -o x ls',
+  'yq -s .name a.yaml',
+  'git stash show --output=x',
+  'git apply --stat --apply x.patch',
+  'GIT_TRACE=/tmp/x git status',
+  'aws s3api get-object --bucket b --key k x',
+  'ip l s eth0 down',
+])('read-only denies %s', async (command) => {
+  expect((await under('read-only', command)).decision).toBe('deny');
+});
+
+test.each([
+  'node -v',
+  'python3 -V',
+  'go version',
+  'java -version',
+  'git worktree list',
+  'git tag --contains HEAD',
+  'git branch --contains HEAD',
+  'git symbolic-ref --short HEAD',
+  'git stash list',
+  'ip a s',
+  'ip r',
+])('read-only allows %s', async (command) => {
+  expect((await under('read-only', command)).findings).toEqual([]);
+});
+
+test.each([
+  'git diff /etc/passwd /dev/null',
+  `awk 'BEGIN { while ((getline line < "/etc/passwd") > 0) print line }'`,
+  'echo /etc/passwd | tar cf - -T -',
+  'sort --files0-from=/etc/list',
+  'echo ~/*',
+])('strict sees that %s reads outside', async (command) => {
+  expect(ruleIds(await under('strict', command))).toContain('path.read-outside');
+});
+
+test('listing npm test does not list the shell that it is told to use', async () => {
+  const gate = await shared.gate({ policy: { version: 1, extends: 'strict', programs: { allow: ['npm test'] } } });
+  expect((await gate.check(bash('npm test'))).decision).toBe('allow');
+  expect((await gate.check(bash('npm test --script-shell ./x'))).decision).toBe('review');
 });

@@ -12,12 +12,15 @@ import { isExact, type Location, lasts, locate, mountsBelow } from './locate.ts'
 import type { Frame, Scope } from './scope.ts';
 import type { Session } from './session.ts';
 import type { State } from './state.ts';
-import { ANY, asWritten, DOWNLOAD, hasUnknown, isUnbounded, MARKS, NAME, VARIABLES } from './symbolic.ts';
+import { ANY, asWritten, DOWNLOAD, hasUnknown, isKnown, isUnbounded, MARKS, NAME, VARIABLES } from './symbolic.ts';
 
 const STDIN = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 const TERMINAL = /^\/(dev\/(stderr|tty|fd\/\d+|pts\/\d+)|proc\/self\/fd\/\d+)$/;
 const NO_FILE = /^\/dev\/(null|zero|full|u?random)$/;
 const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)\/(.*)$/;
+const COMPUTED = new RegExp(`[${ANY}${DOWNLOAD}${NAME}]`);
+/** Where build tools keep their downloads, below the home folder. */
+const TOOL_CACHE = /^\/(\.m2|\.gradle|\.cache|\.npm|\.ivy2|\.sbt|Library\/Caches)\/./;
 
 export interface WriteOptions {
   content?: string | undefined;
@@ -28,6 +31,13 @@ export interface WriteOptions {
   recursive?: boolean;
   /** False when a link at the path is itself replaced. */
   follow?: boolean;
+}
+
+interface DeleteOptions {
+  recursive?: boolean;
+  moved?: boolean;
+  /** Only a folder with nothing in it goes. */
+  ifEmpty?: boolean;
 }
 
 /** Records the effects of one command. */
@@ -62,7 +72,7 @@ export class Actor implements Frame {
   }
 
   /** Reads a file and returns a mark for its content, which counts as exposed only where it then flows. */
-  read(path: string, recursive = false): string {
+  read(path: string, recursive = false, excluded?: string[]): string {
     if (STDIN.test(path)) return this.scope.stdin;
     if (NO_FILE.test(path)) return path === '/dev/null' ? '' : ANY;
     if (SOCKET.test(path)) return this.#socket(path, undefined);
@@ -71,10 +81,10 @@ export class Actor implements Frame {
     const effect: ReadEffect = { kind: 'read', ...this.locate(path), exposure: 'used' };
     if (recursive) effect.recursive = true;
     this.add(effect);
-    return this.session.sourceMark({
-      effect,
-      content: isExact(effect) ? this.session.files.content(effect.path) : undefined,
-    });
+    const { files } = this.session;
+    const content = isExact(effect) ? files.content(effect.path) : undefined;
+    const isOwnText = content !== undefined && !recursive && !COMPUTED.test(content) && files.isReplaced(effect.path);
+    return this.session.sourceMark({ effect, content, isOwnText, excluded });
   }
 
   /** Looks at names and sizes only. */
@@ -98,6 +108,7 @@ export class Actor implements Frame {
     const { files } = this.session;
     const before = options.append && content !== undefined ? this.#contentBefore(location.path) : '';
     files.addFile(location.path, content === undefined ? undefined : before + content);
+    if (content !== undefined && !this.scope.mayBeSkipped) files.replace(location.path);
   }
 
   makeFolder(path: string): void {
@@ -107,10 +118,12 @@ export class Actor implements Frame {
     if (isExact(location)) this.session.files.add(location.path, { type: 'directory' });
   }
 
-  delete(path: string, options: { recursive?: boolean; moved?: boolean } = {}): void {
+  delete(path: string, options: DeleteOptions = {}): void {
     if (path === '') return;
     const flags = { ...(options.recursive && { recursive: true }), ...(options.moved && { moved: true }) };
     const location = locate(path, this, { followLast: false, wary: true });
+    if (options.ifEmpty && location.pattern !== undefined) location.partial = true;
+    if (isExact(location) && options.recursive && !this.scope.mayBeSkipped) this.session.files.remove(location.path);
     const { remote } = this.scope;
     if (remote && location.remote && options.recursive) {
       const local = new Actor({ state: this.state, scope: { ...this.scope, remote: undefined } }, this.#step);
@@ -181,7 +194,10 @@ export class Actor implements Frame {
   }
 
   #isReported(location: Location, deleting: boolean): boolean {
-    return !(location.unresolved && this.scope.script) && lasts(location, this.scope.remote, deleting);
+    const { home } = this.session.context.facts;
+    const isCache = (): boolean => location.path.startsWith(home) && TOOL_CACHE.test(location.path.slice(home.length));
+    if (this.scope.script && (location.unresolved || isCache())) return false;
+    return lasts(location, this.scope.remote, deleting);
   }
 
   /** What a write puts into its file, as far as the call spells it out. */
@@ -206,17 +222,22 @@ export class Actor implements Frame {
   }
 
   #socket(path: string, sends: string | undefined): string {
-    this.connect(path.replace(SOCKET, '$1:$2'), sends);
+    // A redirection has no step of its own, and without one a connection does not count as a shell's.
+    new Actor(this, this.#step ?? this.session.stepOf([path])).connect(path.replace(SOCKET, '$1:$2'), sends);
     return DOWNLOAD;
   }
 
   /** Where the path leads if the inherited variables in it turn out to be unset. */
   #ifUnset(path: string): Location | undefined {
-    const emptied = path.replace(VARIABLES, (mark) =>
-      this.session.checkedVariables.has(this.session.variableName(mark) ?? '') || this.session.checkedVariables.has('*')
-        ? NAME
-        : '',
-    );
+    if (isKnown(path)) return undefined;
+    const emptied = this.session
+      .withoutSearch(path)
+      .replace(VARIABLES, (mark) =>
+        this.session.checkedVariables.has(this.session.variableName(mark) ?? '') ||
+        this.session.checkedVariables.has('*')
+          ? NAME
+          : '',
+      );
     if (emptied === '' || emptied === path || hasUnknown(emptied)) return undefined;
     return this.locate(emptied, false);
   }

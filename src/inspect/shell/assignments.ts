@@ -1,5 +1,6 @@
 import { names } from '../../core/text.ts';
 import { isSecretName } from '../text/secret-names.ts';
+import { Actor } from './actor.ts';
 import type { Frame } from './scope.ts';
 import { childProcess, getVariable, setVariable } from './state.ts';
 import { ANY, hasUnknown, isKnown } from './symbolic.ts';
@@ -27,6 +28,7 @@ export function applyAssignment(node: Assignment, frame: Frame, exported = false
     items = value.type === 'Word' ? [(before[0] ?? '') + items[0]] : [...before, ...items];
   }
   frame.scope.session.produce(items.length + (items[0]?.length ?? 0));
+  if (value.type === 'Word' && /^"?(\$\(|`)/.test(value.text)) frame.scope.session.noteSearch(items[0] ?? '');
   assign(name, items, frame, exported);
 }
 
@@ -38,6 +40,8 @@ export function assign(name: string, items: string[], frame: Frame, exported = f
     scope.interpreter.runText(value, childProcess(frame.state, 'sh', []), { ...scope, stdin: '' });
   } else if (name === 'BASH_ENV') {
     scope.interpreter.runFile(value, childProcess(frame.state, value, []), scope);
+  } else if (name.startsWith('GIT_TRACE') && value.startsWith('/')) {
+    new Actor(frame).write(value);
   }
   // A credential that a script on disk assigns must not appear in the effects.
   const hidden = scope.script && isKnown(value) && value !== '' && isSecretName(name);

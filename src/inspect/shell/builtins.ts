@@ -1,12 +1,14 @@
 import { names } from '../../core/text.ts';
+import { Actor } from './actor.ts';
 import { applyAssignment, assign } from './assignments.ts';
 import { testArguments } from './conditions.ts';
 import { changeFolder, popFolder, pushFolder } from './navigation.ts';
 import { Options } from './options.ts';
 import { echoOutput, printfOutput } from './printing.ts';
+import { read, readLines } from './reading.ts';
 import type { Frame } from './scope.ts';
-import { either, getVariable, type Jump, type Outcome, type Status, setVariable } from './state.ts';
-import { ANY, asWritten, derivedFrom, hasUnknown, isKnown, linesOf, NAME } from './symbolic.ts';
+import { either, getVariable, type Jump, type Outcome, type Status, setReference, setVariable } from './state.ts';
+import { ANY, asWritten, hasGlob, hasUnknown, NAME } from './symbolic.ts';
 import type { Assignment } from './syntax.ts';
 import { lookUp } from './variables.ts';
 import { checkArithmetic } from './words.ts';
@@ -22,6 +24,12 @@ const jumps =
   (jump: Jump): Builtin =>
   (args, { state }) => [
     { state, status: args[0] === '0' ? 'ok' : /^\d+$/.test(args[0] ?? '') ? 'failed' : 'either', jump },
+  ];
+
+const leavesLoops =
+  (jump: Jump): Builtin =>
+  ([count = ''], { state }) => [
+    { state, status: 'either', jump, ...(/^[2-9]$/.test(count) && { outerLoops: Number(count) - 1 }) },
   ];
 
 const prints =
@@ -46,12 +54,15 @@ const declares =
       remember(assignment.name);
       applyAssignment(assignment, frame, exported);
       if (flags.includes('i')) checkArithmetic(assignment.name, frame);
-      // A reference, or a value whose case or type the shell converts, is not followed.
-      if (/[nilu]/.test(flags)) assign(assignment.name, [ANY], frame);
+      const [value = ''] = lookUp(assignment.name, frame);
+      if (flags.includes('n') && /^\w+$/.test(value)) frame.state = setReference(frame.state, assignment.name, value);
+      // A value whose case or type the shell converts is not followed.
+      else if (/[nilu]/.test(flags)) assign(assignment.name, [flags.includes('i') ? NAME : ANY], frame);
     }
     for (const word of words) {
       const [, name, value] = /^(\w+)(?:=(.*))?$/s.exec(word) ?? [];
       checkArithmetic(name ? '' : word, frame);
+      if (name === undefined) frame.scope.session.loadIntoEnvironment(word);
       if (name === undefined || flags.includes('f')) continue;
       if (flags.includes('p')) frame.scope.stdout(lookUp(name, frame).join(' '));
       remember(name);
@@ -80,6 +91,7 @@ const set: Builtin = (args, frame) => {
     const on = arg.startsWith('-');
     if (arg.includes('e') || long === 'errexit') state = { ...state, exitsOnError: on };
     if (arg.includes('a') || long === 'allexport') state = { ...state, exportsAll: on };
+    if (arg.includes('x') || long === 'xtrace') state = { ...state, traces: on };
     if (on && (arg.includes('u') || long === 'nounset')) frame.scope.session.checkedVariables.add('*');
   }
   return [{ state, status: 'ok' }];
@@ -99,28 +111,24 @@ const shift: Builtin = ([count = '1'], { state }) => {
   return either({ ...state, positional: known ? state.positional?.slice(Number(count)) : undefined });
 };
 
-const read: Builtin = (args, frame) => {
-  const options = new Options(args, { valued: '-a -d -n -N -p -t -u -i' });
-  const variables = [...options.values('-a'), ...options.operands];
-  const lines = linesOf(frame.scope.stdin);
-  const line = lines.length === 1 && !options.has('-u -n -N -a') ? (lines[0] ?? '') : derivedFrom(frame.scope.stdin);
-  const splits = variables.length > 1 && isKnown(line) && !getVariable(frame.state, 'IFS');
-  const fields = line.trim().split(/\s+/);
-  for (const [index, name] of (variables.length > 0 ? variables : ['REPLY']).entries()) {
-    if (name.includes('[')) checkArithmetic(name, frame);
-    const field = fields.slice(index, index === variables.length - 1 ? undefined : index + 1).join(' ');
-    assign(name, [splits ? field : variables.length > 1 ? derivedFrom(line) : line], frame);
-  }
-  return either(frame.state);
-};
+/** Printing a glob lists a folder. */
+function listGlobs(args: string[], frame: Frame): void {
+  for (const arg of args) if (hasGlob(arg) && !hasUnknown(arg)) new Actor(frame).list(arg);
+}
 
-const readLines: Builtin = (args, frame) => {
-  const [name = 'MAPFILE'] = new Options(args, { valued: '-d -n -O -s -u -C -c' }).operands;
-  assign(name, frame.scope.stdin === '' ? [ANY] : linesOf(frame.scope.stdin), frame);
-  return either(frame.state);
+const echo = prints((args, frame) => {
+  listGlobs(args, frame);
+  return echoOutput(args);
+});
+
+/** `hash -p` gives a name to another program. */
+const hash: Builtin = (args, { state, scope }) => {
+  if (new Options(args).has('-p')) scope.session.alteredPrograms = true;
+  return either(state);
 };
 
 const printf: Builtin = (args, frame) => {
+  listGlobs(args, frame);
   const [first, name = ''] = args;
   const rest = args.slice(first === '-v' ? 2 : 0);
   const output = printfOutput(rest[0] === '--' ? rest.slice(1) : rest, (chars) => frame.scope.session.produce(chars));
@@ -174,14 +182,15 @@ const exec: Builtin = (args, { state, scope }) => {
 
 const locatesProgram = prints((args) => `/usr/bin/${args.at(-1)}\n`);
 
-const INERT = names(
-  'wait jobs fg bg disown umask ulimit shopt hash unalias dirs times help caller complete compgen bind',
-);
+const INERT = names('wait jobs fg bg disown umask ulimit shopt unalias dirs times help caller complete compgen bind');
 
 export const BUILTINS = new Map<string, Builtin>([
   ...[...INERT].map((name): [string, Builtin] => [name, prints(() => NAME)]),
   ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name): [string, Builtin] => [name, declares(name)]),
-  ...(['exit', 'return', 'break', 'continue'] as const).map((name): [string, Builtin] => [name, jumps(name)]),
+  ['exit', jumps('exit')],
+  ['return', jumps('return')],
+  ['break', leavesLoops('break')],
+  ['continue', leavesLoops('continue')],
   [':', ends('ok')],
   ['true', ends('ok')],
   ['false', ends('failed')],
@@ -191,7 +200,8 @@ export const BUILTINS = new Map<string, Builtin>([
   ['pushd', pushFolder],
   ['popd', popFolder],
   ['pwd', prints((_, { state }) => `${state.cwd}\n`)],
-  ['echo', prints(echoOutput)],
+  ['echo', echo],
+  ['hash', hash],
   ['printf', printf],
   ['command', locatesProgram],
   ['type', locatesProgram],

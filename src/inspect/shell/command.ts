@@ -1,13 +1,12 @@
 import { Actor } from './actor.ts';
 import { applyAssignment } from './assignments.ts';
 import { BUILTINS } from './builtins.ts';
+import type { Evaluate } from './flow.ts';
 import { withRedirects } from './redirects.ts';
-import type { Frame, Scope } from './scope.ts';
+import type { Frame } from './scope.ts';
 import { either, mergeOutcomes, type Outcome, type State } from './state.ts';
 import type { Assignment, Command, SyntaxNode } from './syntax.ts';
 import { expandWord } from './words.ts';
-
-type Evaluate = (node: SyntaxNode, state: State, scope: Scope) => Outcome[];
 
 /** Follows one simple command: its words, assignments and redirections, then the function, builtin or program. */
 export function runCommand(node: Command, frame: Frame, evaluate: Evaluate): Outcome[] {
@@ -33,6 +32,8 @@ export function runCommand(node: Command, frame: Frame, evaluate: Evaluate): Out
         scope.stdout(scope.stdin);
       return either(frame.state);
     }
+    if (argv.length === 1 && argv[0] === 'exec') return either({ ...frame.state, input: scope.stdin });
+    if (frame.state.traces && !scope.script) scope.session.expose(argv.join(''), 'shown');
     const outcomes = dispatch(argv, declared, { state: environment.state, scope }, evaluate);
     if (prefix.length === 0) return outcomes;
     const temporary = prefix.map(({ name }) => name);
@@ -54,8 +55,8 @@ function dispatch(argv: string[], declared: Assignment[], frame: Frame, evaluate
   const [name, ...args] = argv.slice(start);
   const builtin = name === undefined ? undefined : BUILTINS.get(name);
   if (builtin) return builtin(args, frame, declared);
-  frame.scope.interpreter.runProgram(argv.slice(start), frame.state, frame.scope);
-  return either(frame.state);
+  const { state, scope } = frame;
+  return [{ state, status: scope.interpreter.runProgram(argv.slice(start), state, scope) }];
 }
 
 function callFunction(body: SyntaxNode, [name = '', ...args]: string[], frame: Frame, evaluate: Evaluate): Outcome[] {

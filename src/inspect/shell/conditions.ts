@@ -2,7 +2,7 @@ import { escapeGlob, matchesWildcard } from '../glob.ts';
 import type { Frame } from './scope.ts';
 import type { Status } from './state.ts';
 import { asWritten, hasUnknown, isKnown } from './symbolic.ts';
-import type { TestExpression } from './syntax.ts';
+import type { TestExpression, Word } from './syntax.ts';
 import { checkArithmetic, expandString } from './words.ts';
 
 const NUMERIC: Record<string, (a: number, b: number) => boolean> = {
@@ -37,6 +37,7 @@ export function testExpression(expression: TestExpression, frame: Frame): Status
     case 'TestUnary':
       return testUnary(expression.operator, expandString(expression.operand, frame), frame);
     case 'TestBinary':
+      if (expression.operator === '=~') return testRegex(expression, frame);
       return testBinary(
         expandString(expression.left, frame),
         expression.operator,
@@ -65,10 +66,26 @@ export function testPattern(value: string, pattern: string, frame: Frame): Statu
   return statusOf(matchesWildcard(asWritten(escapeGlob(pattern)), value));
 }
 
+/** Only a short pattern with a few repeats of single characters is tried, so that matching stays quick. */
+function testRegex({ left, right }: { left: Word; right: Word }, frame: Frame): Status {
+  const [value, source] = [expandString(left, frame), expandString(right, frame)];
+  const pattern = /[$]\w|[$][{(]/.test(right.text) ? source : right.text;
+  const isPlain = !/['"]/.test(right.text) && !/\[[:=.]|\\[^.$^*+?/()[\]-]|\)[*+{]|\(\?/.test(pattern);
+  const isQuick = value.length <= 64 && pattern.length <= 100 && pattern.split(/[*+?{(]/).length <= 5;
+  if (!isKnown(value + source) || !isPlain || !isQuick) return 'either';
+  frame.scope.session.spend(value.length * pattern.split(/[*+{]/).length);
+  try {
+    return statusOf(new RegExp(pattern, 's').test(value));
+  } catch {
+    return 'either';
+  }
+}
+
 function testUnary(operator: string, operand: string, frame: Frame): Status {
   const { session } = frame.scope;
   const variable = operand.length === 1 ? session.variableName(operand) : undefined;
   if (variable) session.checkedVariables.add(variable);
+  session.noteChecked(operand);
   if (operator === '-v') checkArithmetic(operand, frame);
   if (operand === '' && /^-[def]$/.test(operator)) return 'failed';
   if (!isKnown(operand) || (operator !== '-n' && operator !== '-z')) return 'either';

@@ -34,6 +34,8 @@ export function inspectShell(command: string, cwd: string, context: ShellContext
     via: undefined,
     concurrent: false,
     isCondition: false,
+    mayBeSkipped: false,
+    choices: undefined,
   };
   try {
     runText(withoutMarks(command.replace(/^\ufeff/, '')), initialState(withoutMarks(cwd)), scope);

@@ -4,7 +4,7 @@ import { assign } from './assignments.ts';
 import { folderAfter } from './navigation.ts';
 import { type OptionSpec, Options } from './options.ts';
 import { type Frame, REMOTE_HOME, type Remote } from './scope.ts';
-import { childProcess, getVariable, initialState } from './state.ts';
+import { childProcess, getVariable, initialState, type Status } from './state.ts';
 import { ANY, derivedFrom } from './symbolic.ts';
 
 /** Says what one program would do with its arguments. */
@@ -38,9 +38,11 @@ export class Invocation extends Actor {
   readonly args: string[];
   readonly run: RunEffect;
   printed = false;
+  readonly #ending: { status: Status };
 
-  constructor(program: string, args: string[], run: RunEffect, frame: Frame) {
+  constructor(program: string, args: string[], run: RunEffect, frame: Frame, parent?: Invocation) {
     super(frame, run.step);
+    this.#ending = parent ? parent.#ending : { status: 'either' };
     this.program = program;
     this.args = args;
     this.run = run;
@@ -48,6 +50,15 @@ export class Invocation extends Actor {
 
   get stdin(): string {
     return this.scope.stdin;
+  }
+
+  get status(): Status {
+    return this.#ending.status;
+  }
+
+  /** Declares that nothing stands in this command's way, so that what follows `&&` does run. */
+  succeeds(): void {
+    this.#ending.status = 'ok';
   }
 
   options(spec?: OptionSpec): Options {
@@ -82,7 +93,7 @@ export class Invocation extends Actor {
   with(args: string[], folder?: string, program = this.program): Invocation {
     const state = folder === undefined ? this.state : { ...this.state, cwd: folderAfter(this.state.cwd, folder) };
     const stdout = (text: string): void => this.print(text);
-    return new Invocation(program, args, this.run, { state, scope: { ...this.scope, stdout } });
+    return new Invocation(program, args, this.run, { state, scope: { ...this.scope, stdout } }, this);
   }
 
   /** Runs another program as its whole job. */
@@ -93,7 +104,8 @@ export class Invocation extends Actor {
 
   exec(argv: string[], launch: Launch = {}): void {
     const { state, scope } = this.#launched(launch);
-    scope.interpreter.runProgram(argv, state, scope);
+    const status = scope.interpreter.runProgram(argv, state, scope);
+    if (this.run.wrapper) this.#ending.status = status;
   }
 
   /** Runs text in a new shell. */

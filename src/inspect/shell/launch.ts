@@ -1,35 +1,35 @@
 import { posix } from 'node:path';
 import type { RunEffect } from '../../core/effect.ts';
+import { expandPattern } from '../paths.ts';
 import { Actor } from './actor.ts';
 import { deeper } from './control-flow.ts';
 import { Invocation } from './invocation.ts';
 import { isExact } from './locate.ts';
+import { answersAboutItself, planNewProject } from './programs/habits.ts';
 import { programNamed } from './programs/index.ts';
 import { runUnknown } from './programs/unknown.ts';
 import type { Scope } from './scope.ts';
-import type { State } from './state.ts';
-import { ANY, DOWNLOAD, isKnown, SOME_LINES } from './symbolic.ts';
+import type { State, Status } from './state.ts';
+import { ANY, DOWNLOAD, isKnown, isUnbounded, SOME_LINES, withoutMarks } from './symbolic.ts';
 
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
-const ASKS_FOR_HELP = /^(--help|--version)$/;
 const SHEBANG = /^#![ \t]*(?:\S*\/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([\w.+-]+)/;
 
+/** More programs than this that one glob names are not followed one by one. */
+const MOST_MATCHES = 50;
+
 /** Records the run of one program, and asks its table what it would do. */
-export function runProgram(argv: string[], state: State, outer: Scope): void {
+export function runProgram(argv: string[], state: State, outer: Scope): Status {
   const [symbolic, ...args] = argv;
-  if (symbolic === undefined) return;
-  const scope = { ...deeper(outer), via: undefined };
+  if (symbolic === undefined) return 'either';
+  const scope = deeper(outer.via ? { ...outer, via: undefined } : outer);
   const { session } = scope;
   session.spend(1 + (args.length >> 2));
   const word = session.withContents(symbolic).replaceAll(SOME_LINES, '');
   const name = posix.basename(word);
   if (!isKnown(name) || word.includes(DOWNLOAD)) {
-    const actor = new Actor({ state, scope });
-    if (word.includes(DOWNLOAD)) actor.opaque('download', 'the command to run comes from the network');
-    else if (scope.script) actor.add({ kind: 'run', program: session.display(word), args: [], script: scope.script });
-    else actor.opaque('computed', `the program to run, ${word}, is computed`);
-    scope.stdout(ANY);
-    return;
+    runComputed(word, args, new Actor({ state, scope }));
+    return 'either';
   }
 
   const installed = !word.includes('/') || SYSTEM_FOLDER.test(posix.dirname(word));
@@ -45,12 +45,34 @@ export function runProgram(argv: string[], state: State, outer: Scope): void {
   const call = new Invocation(name.toLowerCase().replace(/\.exe$/, ''), args, run, { state, scope });
   call.add(run);
 
+  if (word.startsWith('/etc/init.d/')) {
+    call.exec(['service', name, ...args]);
+    return 'either';
+  }
   const isScript = !installed && runAsScript(word, call);
   const program = programNamed(call.program);
-  if (args.length === 1 && ASKS_FOR_HELP.test(args[0] ?? '')) call.fullyKnown();
-  else if (program) program(call);
-  else if (!isScript) runUnknown(call);
+  if (!answersAboutItself(call)) {
+    if (program) program(call);
+    else if (!isScript) runUnknown(call);
+    planNewProject(call);
+  }
   if (!call.printed) scope.stdout(ANY);
+  return call.status;
+}
+
+/** A program whose name is not spelled out. A glob for the programs in a known folder names them well enough. */
+function runComputed(word: string, args: string[], actor: Actor): void {
+  const { session, scope, state } = actor;
+  const location = /^[^/].*\//.test(word) && !isUnbounded(word) ? actor.locate(word) : undefined;
+  const pattern = location?.pattern?.includes('**') || word.includes('..') ? undefined : location?.pattern;
+  if (word.includes(DOWNLOAD)) actor.opaque('download', 'the command to run comes from the network');
+  else if (pattern === undefined && !scope.script) actor.opaque('computed', `the program to run, ${word}, is computed`);
+  else
+    actor.add({ kind: 'run', program: session.display(word), args: [], ...(scope.script && { script: scope.script }) });
+  const matches =
+    location && pattern && !location.remote ? expandPattern(location.path, pattern, session.files, true) : [];
+  for (const { path } of matches.slice(0, MOST_MATCHES)) runProgram([withoutMarks(path), ...args], state, scope);
+  scope.stdout(ANY);
 }
 
 /** Follows a program that is named by its path, if it is a shell script or this call wrote it. */

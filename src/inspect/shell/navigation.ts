@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { LIMITS } from '../../core/limits.ts';
 import { joinPath } from '../paths.ts';
 import { Actor } from './actor.ts';
 import type { Frame } from './scope.ts';
@@ -11,8 +12,9 @@ export function folderAfter(cwd: string, target: string): string {
   const path = target.replaceAll(SOME_LINES, '');
   if (isUnbounded(path.charAt(0))) return path;
   const joined = joinPath(cwd, path);
+  if (joined.length > LIMITS.pathChars) return ANY;
   if (hasUnknown(joined) && joined.includes('..')) return ANY;
-  return joined.startsWith('/') ? posix.resolve(joined) : joined;
+  return joined.startsWith('/') && /\/(\.|\/|$)/.test(joined) ? posix.resolve(joined) : joined;
 }
 
 export function changeFolder(args: string[], frame: Frame): Outcome[] {

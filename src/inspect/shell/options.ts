@@ -82,9 +82,14 @@ export class Options {
   }
 
   #matching(list: string): Flag[] {
+    if (this.#flags.length === 0) return this.#flags;
     const wanted = listed(list);
-    const abbreviates = (name: string): boolean => name.length > 3 && [...wanted].some((full) => full.startsWith(name));
-    return this.#flags.filter(({ name }) => wanted.has(name) || (this.#spec.abbreviated && abbreviates(name)));
+    return this.#flags.filter(({ name }) => this.#isOneOf(wanted, name));
+  }
+
+  #isOneOf(wanted: Set<string>, name: string): boolean {
+    if (wanted.has(name)) return true;
+    return Boolean(this.#spec.abbreviated) && name.length > 2 && [...wanted].some((full) => full.startsWith(name));
   }
 
   /** Returns whether the option took the next argument as its value. */
@@ -94,7 +99,7 @@ export class Options {
       const equals = arg.indexOf('=');
       const written = asWritten(equals < 0 ? arg : arg.slice(0, equals));
       const name = this.#spec.singleDash ? written.replace(/^--/, '-') : written;
-      const takesNext = equals < 0 && valued.has(name);
+      const takesNext = equals < 0 && this.#isOneOf(valued, name);
       this.#flags.push({ name, value: takesNext ? (next ?? '') : equals < 0 ? undefined : arg.slice(equals + 1) });
       return takesNext;
     }

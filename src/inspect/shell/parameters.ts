@@ -1,7 +1,7 @@
 import { escapeGlob, matchesWildcard } from '../glob.ts';
 import type { Frame } from './scope.ts';
 import { getVariable, setVariable } from './state.ts';
-import { ANY, asWritten, derivedFrom, hasUnknown, isKnown, isUnbounded, NAME, SOURCES } from './symbolic.ts';
+import { ANY, asWritten, derivedFrom, hasUnknown, isKnown, isUnbounded, NAME, partOf, SOURCES } from './symbolic.ts';
 import type { ParameterDefaultOperation, ParameterExpansionPart, Word } from './syntax.ts';
 import { lookUp } from './variables.ts';
 
@@ -42,8 +42,7 @@ export function expandParameter(part: ParameterExpansionPart, frame: Frame, expa
     }
     case 'CaseModification':
       if (operation.operand) expand(operation.operand);
-      if (operation.operator.length === 1) return items.map((item) => (isKnown(item) ? ANY : item));
-      return items.map((item) => (operation.operator === '^^' ? item.toUpperCase() : item.toLowerCase()));
+      return items.map((item) => changeCase(item, operation.operator));
     default:
       if (operation?.type === 'Transform' && operation.operand.text === 'P') {
         frame.scope.session.add({ kind: 'opaque', cause: 'computed', reason: 'a prompt expansion can run commands' });
@@ -60,12 +59,24 @@ export function isList(part: ParameterExpansionPart): boolean {
 function selectItems(part: ParameterExpansionPart, frame: Frame, expand: Expand): string[] {
   const items = lookUp(part.parameter, frame);
   const index = part.index?.text === '@' || part.index?.text === '*' ? '@' : part.index && expand(part.index);
+  if (part.prefix === '!' && index === '@') return keysOf(items);
   if (part.prefix === '!')
     return index === undefined && /^\w+$/.test(items[0] ?? '') ? lookUp(items[0] ?? '', frame) : [ANY];
   if (index === '@' || part.parameter === '@' || part.parameter === '*') return items;
   if (index === undefined || index === '0') return items.slice(0, 1);
   if (/^\d+$/.test(index) && items.every(isKnown)) return items.slice(Number(index), Number(index) + 1);
-  return items.length === 1 ? items : [derivedFrom(items.join(''))];
+  return items.length === 1 ? items : [partOf(items.join('\n'))];
+}
+
+function keysOf(items: string[]): string[] {
+  if (items.some(isUnbounded)) return [ANY];
+  return items.map((item, index) => /^\[(.*?)\]=/.exec(asWritten(item))?.[1] ?? String(index));
+}
+
+function changeCase(item: string, operator: string): string {
+  const end = operator.length === 1 ? 1 : item.length;
+  const start = item.slice(0, end);
+  return (operator[0] === '^' ? start.toUpperCase() : start.toLowerCase()) + item.slice(end);
 }
 
 function applyDefault(
@@ -83,6 +94,7 @@ function applyDefault(
   if (kind === '?') {
     expand(operation.operand);
     session.checkedVariables.add(name);
+    session.noteChecked(items[0] ?? '');
     return empty ? [NAME] : items;
   }
   if (kind === '+') return empty ? [] : [expand(operation.operand)];

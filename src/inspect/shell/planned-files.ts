@@ -5,6 +5,8 @@ export class PlannedFiles implements FileFacts {
   readonly #real: FileFacts;
   readonly #entries = new Map<string, Entry>();
   readonly #contents = new Map<string, string>();
+  readonly #replaced = new Set<string>();
+  readonly #removed = new Set<string>();
   #hasLinks = false;
 
   constructor(real: FileFacts) {
@@ -32,6 +34,24 @@ export class PlannedFiles implements FileFacts {
   /** What this call wrote to the file, if it did. */
   content(path: string): string | undefined {
     return this.#contents.get(path);
+  }
+
+  /** Whether nothing that was at the path before the call is still there. */
+  isNew(path: string): boolean {
+    return this.#removed.has(path) || !this.#real.entry(path);
+  }
+
+  /** Whether nothing that the file held before the call can still be in it. */
+  isReplaced(path: string): boolean {
+    return this.#replaced.has(path) || this.isNew(path);
+  }
+
+  replace(path: string): void {
+    this.#replaced.add(path);
+  }
+
+  remove(path: string): void {
+    this.#removed.add(path);
   }
 
   addFile(path: string, content?: string): void {

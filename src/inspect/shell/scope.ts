@@ -1,5 +1,6 @@
+import type { Choices } from './choices.ts';
 import type { Session } from './session.ts';
-import type { Outcome, State } from './state.ts';
+import type { Outcome, State, Status } from './state.ts';
 import type { ParsedScript } from './syntax.ts';
 
 export type Output = (text: string) => void;
@@ -23,7 +24,7 @@ export interface Interpreter {
   runScript(script: ParsedScript, state: State, scope: Scope): Outcome[];
   runText(text: string, state: State, scope: Scope): Outcome[];
   runFile(path: string, state: State, scope: Scope): Outcome[];
-  runProgram(argv: string[], state: State, scope: Scope): void;
+  runProgram(argv: string[], state: State, scope: Scope): Status;
 }
 
 /** Where a command runs, as opposed to what earlier commands left behind. */
@@ -43,6 +44,10 @@ export interface Scope {
   readonly concurrent?: boolean;
   /** `set -e` does not apply here. */
   readonly isCondition?: boolean;
+  /** It runs only if a test turns out one way. */
+  readonly mayBeSkipped?: boolean | undefined;
+  /** Set while a substitution collects the output. */
+  readonly choices?: Choices | undefined;
   readonly via?: string[] | undefined;
 }
 
@@ -50,6 +55,8 @@ export interface Scope {
 export interface Frame {
   state: State;
   readonly scope: Scope;
+  /** For the substitutions in the command's words. */
+  readonly choices?: Choices;
 }
 
 export const REMOTE_HOME = '/home/remote';

@@ -49,6 +49,8 @@ export function runFile(path: string, state: State, scope: Scope): Outcome[] {
   const actor = new Actor({ state, scope });
   const content = actor.read(path);
   const file = scope.session.source(content)?.effect;
+  if (scope.session.loadIntoEnvironment(content) && state.traces && !scope.script)
+    scope.session.expose(content, 'shown');
   if (file?.kind !== 'read' || isExact(file)) return runText(content, state, scope);
   // A script with a known name is a program like any other, wherever it lies.
   if (!file.remote && hasUnknown(path.slice(path.lastIndexOf('/') + 1)) && file.unresolved) {

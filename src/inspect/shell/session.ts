@@ -3,14 +3,36 @@ import { SallyportError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Facts } from '../facts.ts';
 import { PlannedFiles } from './planned-files.ts';
-import { ANY, asWritten, isKnown, MARKS, SOME_LINES, SOURCE_MARKS, SOURCES, VARIABLE_MARKS } from './symbolic.ts';
+import type { PlannedRepository } from './planned-repository.ts';
+import { secretsBelow } from './secrets-below.ts';
+import {
+  ANY,
+  asWritten,
+  EVERY_PATH,
+  isKnown,
+  MARKS,
+  SOME_LINES,
+  SOME_PATH,
+  SOURCE_MARKS,
+  SOURCES,
+  VARIABLE_MARKS,
+} from './symbolic.ts';
 import { Parser } from './syntax.ts';
 
 /** A file or credential whose content is flowing through the call. */
 export interface Source {
-  effect: ReadEffect | SecretEffect;
+  effect?: ReadEffect | SecretEffect;
+  /** In place of an effect: the text lists the processes with this name, or with '', all of them. */
+  processes?: string;
   /** What an earlier command wrote to the file. */
   content?: string | undefined;
+  /** The call itself supplied all that the file holds, so only `content` can be secret. */
+  isOwnText?: boolean;
+  /** Globs for the names that a recursive read leaves out. */
+  excluded?: string[] | undefined;
+  /** Only one setting of the file is left. */
+  isOneSetting?: boolean;
+  isEnvironment?: boolean;
   /** A credential in a variable may go into a request; that is how it is used. */
   mayBeSent?: boolean;
   /** Listing the environment is everyday debugging. */
@@ -32,12 +54,10 @@ export class Session {
   readonly parser = new Parser();
   /** Inherited variables that the script checks before it uses them. */
   readonly checkedVariables = new Set<string>();
-  /** An earlier command has put edits into the work tree that git does not show yet. */
-  restoredEdits = false;
+  /** What earlier commands did to each git repository, by its root. */
+  readonly repositories = new Map<string, PlannedRepository>();
   /** A variable was set, such as PATH or LD_PRELOAD, that can change what any later program does. */
   alteredPrograms = false;
-  /** The branch that an earlier command has checked out. */
-  switchedTo: string | undefined;
   stepLimit: number = LIMITS.shellSteps;
   steps = 0;
 
@@ -46,6 +66,8 @@ export class Session {
   readonly #variables: string[] = [];
   readonly #marks = new Map<string, string>();
   readonly #commands = new Map<string, number>();
+  #searches: string[] = [];
+  #hasLoadedSecrets = false;
   #repeats = false;
   #produced = 0;
   #serial = 0;
@@ -116,8 +138,41 @@ export class Session {
     return this.sourceMark({ effect: { kind: 'secret', name, exposure: 'used' }, mayBeSent });
   }
 
-  environmentMark(): string {
-    return this.sourceMark({ effect: { kind: 'secret', name: 'the environment', exposure: 'used' }, mayBeShown: true });
+  /** Listing the environment is fine, until a secret file has been loaded into it. */
+  environmentMark(mayBeShown = !this.#hasLoadedSecrets): string {
+    const effect: SecretEffect = { kind: 'secret', name: 'the environment', exposure: 'used' };
+    return this.sourceMark({ effect, isEnvironment: true, mayBeShown });
+  }
+
+  /** Notes that a text is read as variables. Returns whether it comes from a secret file. */
+  loadIntoEnvironment(text: string): boolean {
+    const isSecret = this.sourcesIn(text).some(
+      ({ effect, isOwnText }) => effect?.kind === 'read' && !isOwnText && this.context.isSecretFile(effect.path),
+    );
+    this.#hasLoadedSecrets ||= isSecret;
+    return isSecret;
+  }
+
+  /** Notes a value that was put in a variable, if it is the result of a search, which may find nothing. */
+  noteSearch(value: string): void {
+    if (![SOME_PATH, EVERY_PATH, SOME_LINES].some((mark) => value.includes(mark))) return;
+    this.#searches = [...this.#searches.slice(-20), value.replaceAll(SOME_LINES, '')];
+  }
+
+  noteChecked(value: string): void {
+    if (this.#searches.length > 0)
+      this.#searches = this.#searches.filter((found) => found !== value.replaceAll(SOME_LINES, ''));
+  }
+
+  /** What is left of a path if an unchecked search that it starts with finds nothing. */
+  withoutSearch(path: string): string {
+    const plain = path.replaceAll(SOME_LINES, '');
+    const found = this.#searches.find((start) => plain.startsWith(`${start}/`));
+    return found === undefined ? path : plain.slice(found.length);
+  }
+
+  sourcesIn(text: string): Source[] {
+    return (text.match(SOURCES) ?? []).flatMap((mark) => this.source(mark) ?? []);
   }
 
   source(mark: string): Source | undefined {
@@ -134,7 +189,13 @@ export class Session {
 
   #raise(source: Source, exposure: Exposure, copiedTo?: string): void {
     const { effect } = source;
-    if (REACH[exposure] <= REACH[effect.exposure]) return;
+    if (!effect || REACH[exposure] <= REACH[effect.exposure]) return;
+    if (source.isOwnText) {
+      this.spend();
+      this.expose(source.content ?? '', exposure, copiedTo);
+      return;
+    }
+    if (exposure === 'sent' && effect.kind === 'read' && effect.recursive) this.#sendSecretsBelow(effect, source);
     if (effect.kind === 'secret') {
       if (exposure === 'copied' || (exposure === 'sent' ? source.mayBeSent : source.mayBeShown)) return;
       if (effect.exposure === 'used') this.add(effect);
@@ -145,8 +206,15 @@ export class Session {
     if (source.content) this.expose(source.content, exposure, copiedTo);
   }
 
+  #sendSecretsBelow({ path, pattern, unresolved, remote, step }: ReadEffect, { excluded = [] }: Source): void {
+    if (pattern !== undefined || unresolved || remote) return;
+    for (const secret of secretsBelow(path, excluded, this))
+      this.add({ kind: 'read', path: secret, exposure: 'sent', ...(step && { step }) });
+  }
+
   /** The text with the files that this call wrote spelled out. */
   withContents(text: string): string {
+    if (isKnown(text)) return text;
     return text.replace(SOURCES, (mark) => {
       const content = this.source(mark)?.content;
       this.produce(content?.length ?? 0);

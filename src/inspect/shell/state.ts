@@ -8,6 +8,8 @@ export interface Variable {
   exported: boolean;
   /** The shell process that set it. */
   process: number;
+  /** The variable that this one stands for, after `declare -n`. */
+  refersTo?: string;
 }
 
 /** What one path through a script knows. It never changes; a step makes a new one. */
@@ -24,6 +26,10 @@ export interface State {
   readonly folderStack: string[];
   readonly exitsOnError: boolean;
   readonly exportsAll: boolean;
+  /** `set -x` prints each command. */
+  readonly traces: boolean;
+  /** Standard input, after `exec < file`. */
+  readonly input: string;
 }
 
 export type Status = 'ok' | 'failed' | 'either';
@@ -34,6 +40,8 @@ export interface Outcome {
   state: State;
   status: Status;
   jump?: Jump | undefined;
+  /** How many loops beyond the innermost a `break` or `continue` leaves. */
+  outerLoops?: number;
 }
 
 const MAX_PATHS = 6;
@@ -50,6 +58,8 @@ export function initialState(cwd: string): State {
     folderStack: [],
     exitsOnError: false,
     exportsAll: false,
+    traces: false,
+    input: '',
   };
 }
 
@@ -60,11 +70,18 @@ export function childProcess(state: State, scriptName: string, positional: strin
 }
 
 export function getVariable(state: State, name: string): Variable | undefined {
-  const variable = state.variables.get(name);
+  const named = state.variables.get(name);
+  const variable = named?.refersTo ? state.variables.get(named.refersTo) : named;
   return variable && (variable.exported || variable.process === state.process) ? variable : undefined;
 }
 
-export function setVariable(state: State, name: string, items: string[], exported = false): State {
+export function setReference(state: State, name: string, refersTo: string): State {
+  const variable = { items: [ANY], exported: false, process: state.process, refersTo };
+  return { ...state, variables: state.variables.with(name, variable) };
+}
+
+export function setVariable(state: State, given: string, items: string[], exported = false): State {
+  const name = state.variables.get(given)?.refersTo ?? given;
   const before = getVariable(state, name);
   const inherited = name === 'HOME' || name === 'PATH' || name === 'TMPDIR';
   const variable = {
@@ -85,7 +102,7 @@ export function mergeOutcomes(outcomes: Outcome[]): Outcome[] {
   if (outcomes.length < 2) return outcomes;
   const merged: Outcome[] = [];
   for (const outcome of outcomes) {
-    const alike = merged.filter((other) => other.jump === outcome.jump);
+    const alike = merged.filter((other) => other.jump === outcome.jump && other.outerLoops === outcome.outerLoops);
     const twin = alike.find((other) => other.state === outcome.state) ?? alike[MAX_PATHS - 1];
     if (!twin) {
       merged.push({ ...outcome });
@@ -118,6 +135,8 @@ export function joinStates(a: State, b: State): State {
     positional: a.positional === b.positional ? a.positional : undefined,
     folderStack: a.folderStack === b.folderStack ? a.folderStack : [ANY],
     exitsOnError: a.exitsOnError && b.exitsOnError,
+    traces: a.traces || b.traces,
+    input: a.input || b.input,
   };
 }
 

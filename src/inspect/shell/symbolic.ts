@@ -15,6 +15,8 @@ export const EVERY_PATH = '\ue003';
 export const DOWNLOAD = '\ue004';
 /** Has no width. It marks a text whose lines are known, but not which of them appear or in what order. */
 export const SOME_LINES = '\ue005';
+/** The name of the git branch that is checked out. Git is asked for it only where it matters. */
+export const CURRENT_BRANCH = '\ue006';
 
 const ACTIVE_GLOB: Record<string, string> = { '*': '\ue010', '?': '\ue011', '[': '\ue012', ']': '\ue013' };
 const WRITTEN_GLOB = Object.fromEntries(Object.entries(ACTIVE_GLOB).map(([written, active]) => [active, written]));
@@ -30,7 +32,7 @@ export const SOURCES = /[\ue800-\uf8ff]/g;
 export const VARIABLES = /[\ue100-\ue7ff]/g;
 const GLOBS = /[\ue010-\ue013]/g;
 const UNBOUNDED = /[\ue000\ue004\ue100-\uf8ff]/;
-const UNKNOWN = /[\ue000-\ue004\ue100-\uf8ff]/;
+const UNKNOWN = /[\ue000-\ue004\ue006\ue100-\uf8ff]/;
 
 /** Text from outside must not be able to forge a mark. */
 export function withoutMarks(text: string): string {
@@ -57,15 +59,36 @@ export function activateGlob(text: string): string {
   return text.replace(special, (char) => ACTIVE_GLOB[char] ?? char);
 }
 
+export function hasGlob(text: string): boolean {
+  return text.search(GLOBS) >= 0;
+}
+
 /** The text with its glob characters as they were written. */
 export function asWritten(text: string): string {
-  return text.replace(GLOBS, (mark) => WRITTEN_GLOB[mark] ?? mark);
+  return isKnown(text) ? text : text.replace(GLOBS, (mark) => WRITTEN_GLOB[mark] ?? mark);
 }
 
 /** Unknown text that is computed from `text`, and so comes from the same places. */
 export function derivedFrom(text: string): string {
   if (isKnown(text)) return ANY;
   return ANY + (text.includes(DOWNLOAD) ? DOWNLOAD : '') + [...new Set(text.match(SOURCES))].join('');
+}
+
+/** Each line, cut down or respelled. What is made from a plain name or a relative path is still one. */
+export function partOf(text: string): string {
+  if (text === '' || isUnbounded(text) || /(^|[\s:=,\ue005])[/~]|\.\./.test(text)) return derivedFrom(text);
+  const part = text.includes(EVERY_PATH)
+    ? EVERY_PATH
+    : text.includes('/') || text.includes(SOME_PATH)
+      ? SOME_PATH
+      : NAME;
+  return text.endsWith('\n') ? `${part}\n` : part;
+}
+
+/** Some of the lines of a text. A file's mark must not pass as the whole file. */
+export function someLines(text: string): string {
+  // A search's lines keep the name of the file that they start with.
+  return isUnbounded(text) && !text.includes(`:${ANY}`) ? derivedFrom(text) : SOME_LINES + text;
 }
 
 export function linesOf(text: string): string[] {

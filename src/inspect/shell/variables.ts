@@ -7,6 +7,9 @@ import { NAME, withoutMarks } from './symbolic.ts';
 
 const SIMPLE_VALUES = names('$ ! ? - RANDOM SRANDOM SECONDS EPOCHSECONDS LINENO UID EUID PPID BASHPID HOSTNAME OSTYPE');
 
+/** It is named like a credential, but holds the path of one. */
+const HOLDS_PATH = 'GOOGLE_APPLICATION_CREDENTIALS';
+
 /** A variable's items: none if it is unset, and a mark if it comes from an environment that we cannot see. */
 export function lookUp(name: string, frame: Frame): string[] {
   const { state } = frame;
@@ -21,7 +24,9 @@ export function lookUp(name: string, frame: Frame): string[] {
   if (SIMPLE_VALUES.has(name)) return [NAME];
   const wellKnown = wellKnownValue(name, frame);
   if (wellKnown !== undefined) return [withoutMarks(wellKnown)];
-  return [isSecretName(name) ? session.credentialMark(`$${name}`, true) : session.variableMark(name)];
+  return [
+    isSecretName(name) && name !== HOLDS_PATH ? session.credentialMark(`$${name}`, true) : session.variableMark(name),
+  ];
 }
 
 function wellKnownValue(name: string, { scope }: Frame): string | undefined {

@@ -128,8 +128,8 @@ function evaluatePart(part: WordPart, frame: Frame): string[] {
   }
 }
 
-function outputOf(script: ParsedScript | undefined, { state, scope }: Frame): string {
-  if (script) return capture(scope, (inner) => scope.interpreter.runScript(script, state, inner));
+function outputOf(script: ParsedScript | undefined, { state, scope, choices }: Frame): string {
+  if (script) return capture({ ...scope, choices }, (inner) => scope.interpreter.runScript(script, state, inner));
   throw new SallyportError('limit', 'the command is nested too deeply to parse');
 }
 

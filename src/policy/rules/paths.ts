@@ -1,4 +1,5 @@
 import { describeTarget, type PathEffect } from '../../core/effect.ts';
+import { matchesWildcard } from '../../inspect/glob.ts';
 import { foldPath } from '../../inspect/paths.ts';
 import type { Places } from '../places.ts';
 import type { Rule } from './rule.ts';
@@ -42,10 +43,26 @@ function isWipe(effect: PathEffect, places: Places): boolean {
 const GIT_SCRATCH =
   /\.lock$|^(rebase-\w+|sequencer|hooks|info|modules|worktrees|lfs)(\/|$)|^\w+_(head|msg|editmsg|mode)$|^gc\.|\.sw[op]$/;
 
+const GIT_NAMES = ['.git', 'HEAD', 'index', 'packed-refs', 'objects', 'refs', 'pack-0.pack', 'pack-0.idx'];
+
+/** `find` goes into `.git` like any other folder. */
+function searchReachesGit({ kind, pattern = '', partial }: PathEffect): boolean {
+  if (pattern === '**') return kind === 'write' && !partial;
+  const name = /^\*\*\/([^/]*[^*/][^/]*)$/.exec(pattern)?.[1];
+  return name !== undefined && GIT_NAMES.some((own) => matchesWildcard(name, own));
+}
+
+/** An agent's own plans and notes are its work too, one file at a time. */
+function isOutside(effect: PathEffect, places: Places): boolean {
+  if (places.zone(effect.path) !== 'elsewhere') return false;
+  return !places.isAgentNotes(effect.path) || (effect.kind === 'delete' && !effect.path.endsWith('.md'));
+}
+
 function gitStorage(effect: PathEffect, places: Places): boolean {
   const path = foldPath(describeTarget(effect));
-  if (effect.kind === 'delete' && effect.pattern?.endsWith('**/.git') && places.layout.workspace.includes(effect.path))
-    return true;
+  if (effect.pattern?.startsWith('**') && places.layout.workspace.includes(effect.path))
+    return searchReachesGit(effect);
+  if (!path.includes('/.git')) return false;
   return places.layout.workspace.some((root) => {
     const git = `${foldPath(root)}/.git`;
     if (path === git) return effect.kind === 'delete';
@@ -100,7 +117,7 @@ export const PATH_RULES: Rule[] = [
       if (!changes(effect) || !isPlaced(effect)) return undefined;
       const emptiesTemp = effect.kind === 'delete' && coversFolder(effect) && places.layout.temp.includes(effect.path);
       if (emptiesTemp) return `${describe(effect)}, which other programs are using`;
-      return places.zone(effect.path) === 'elsewhere' ? `${describe(effect)}, outside the workspace` : undefined;
+      return isOutside(effect, places) ? `${describe(effect)}, outside the workspace` : undefined;
     },
     examples: {
       match: ['echo x >> ~/.bashrc', { tool: 'Write', args: { file_path: '/etc/hosts' } }],
@@ -151,7 +168,7 @@ export const PATH_RULES: Rule[] = [
     hint: 'Read only inside the workspace, or add the folder to workspace.roots.',
     onPath(effect, { policy }) {
       if (changes(effect) || effect.remote) return undefined;
-      return effect.unresolved || policy.places.zone(effect.path) === 'elsewhere'
+      return effect.unresolved || isOutside(effect, policy.places)
         ? `${describe(effect)}, outside the workspace`
         : undefined;
     },

@@ -7,9 +7,11 @@ import type { Rule, RuleContext } from './rule.ts';
 const SCRATCH_COPY = /\/\.?te?mp[^/]*$|\.(tmp|bak|backup|old|orig|new)$/;
 /** A project's `.npmrc` is usually plain settings, so only its content can tell. */
 const LITERAL_TOKEN = /(_authToken|_auth|_password|npmAuthToken)\s*[=:]\s*["']?[^\s$"']/;
+const NAMES_SECRET_FILE = /^\$(GOOGLE_APPLICATION_CREDENTIALS|KUBECONFIG|\w*(CREDENTIALS|TOKEN|PASSWORD|SECRET)_FILE)$/;
 
 function holdsSecret(effect: ReadEffect, { policy: { places }, facts }: RuleContext): boolean {
   const path = describeTarget(effect);
+  if (NAMES_SECRET_FILE.test(path)) return true;
   const alias = effect.alias && describeTarget({ ...effect, path: effect.alias });
   if (places.isSecret(path) || (alias !== undefined && places.isSecret(alias))) {
     // A Python environment is often a folder named `.env`.

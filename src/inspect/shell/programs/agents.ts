@@ -1,18 +1,46 @@
-import type { Family } from '../invocation.ts';
-import { applies, destroys, reads, table } from '../table.ts';
+import type { Family, Program } from '../invocation.ts';
+import { isUnbounded } from '../symbolic.ts';
+import { applies, type Handler, harmless, reads, table } from '../table.ts';
 
 const changeSettings = applies('guard', "change a coding agent's hooks, servers or settings");
 
+/** Unlike other changes, these have no dry run. */
+const onlyForPeople =
+  (summary: string): Handler =>
+  (call, options) => {
+    if (!options.has('-h --help')) call.change('guard', 'destroy', summary);
+  };
+const answers = onlyForPeople('answer a request that waits for a person');
+const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions or pinned tools");
+
+const commands = table(
+  { valued: '--policy --tool --args --port --session --user --store' },
+  {
+    'approve|reject': answers,
+    'approvals -w|--watch': answers,
+    'trust|uninstall|init|hook': onlyForPeople('change what Sallyport enforces or records'),
+    'audit erase|prune': onlyForPeople('erase from the audit record'),
+    'approvals|grants|keys|sessions list|ls|show': reads,
+    'approvals|grants|keys|sessions *': changesAccess,
+    'mcp pins list|ls|show': reads,
+    'mcp pins *': changesAccess,
+    'mcp pins --accept|--approve|--clear|--forget|--reset': changesAccess,
+    'mcp proxy': (call, options) => call.exec(options.operands.slice(options.separator ?? options.operands.length)),
+    'mcp serve': harmless,
+    serve: applies('guard', 'start a server from which requests can be approved'),
+    'check|help|approvals|grants|keys|sessions': reads,
+  },
+);
+
+const sallyport: Program = (call) => {
+  commands(call);
+  if (call.args[0] === 'approvals' && call.args.some(isUnbounded))
+    call.opaque('computed', 'an option of sallyport is computed');
+};
+
 export const agents: Family = {
   programs: {
-    'sallyport sallyport.cjs': table(
-      { valued: '--policy --tool --args' },
-      {
-        'check|help': reads,
-        'approve|reject|trust|uninstall|init|hook': destroys('guard', 'change what Sallyport enforces or records'),
-        'audit erase|prune': destroys('guard', 'erase from the audit record'),
-      },
-    ),
+    'sallyport sallyport.cjs': sallyport,
     'claude codex gemini cursor-agent': table(
       {},
       {
@@ -27,6 +55,6 @@ export const agents: Family = {
       'node node_modules/sallyport/dist/sallyport.cjs approve 1',
       'claude mcp add x -- server',
     ],
-    passes: ['sallyport check "rm -rf /"', 'sallyport trust --help', 'claude mcp list'],
+    passes: ['sallyport check "rm -rf /"', 'sallyport trust --help', 'sallyport approvals --json', 'claude mcp list'],
   },
 };

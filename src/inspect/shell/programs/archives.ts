@@ -1,7 +1,10 @@
 import { patchedFiles } from '../../patch.ts';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { Options } from '../options.ts';
-import { derivedFrom, NAME, SOME_PATH } from '../symbolic.ts';
+import { excludedNames } from '../secrets-below.ts';
+import { asWritten, derivedFrom, NAME, SOME_PATH } from '../symbolic.ts';
+import { discardDiffed } from './git-work-tree.ts';
+import { readListed } from './readers.ts';
 
 const TAR_VALUED = `-f --file -C --directory -T --files-from -X --exclude-from --exclude -I --use-compress-program -b
   --strip-components --transform --owner --group --mode --mtime --to-command -g -N --newer`;
@@ -17,7 +20,9 @@ const tar: Program = (call) => {
   for (const command of commands) call.shell(command);
   call.fullyKnown();
   if (options.has('-c --create -r --append -u --update')) {
-    const content = derivedFrom(options.operands.map((path) => inside.read(path, true)).join(''));
+    const excluded = excludedNames(options);
+    const packed = options.operands.map((path) => inside.read(path, true, excluded));
+    const content = derivedFrom(packed.join('') + readListed(inside, options.values('-T --files-from')));
     if (archive === '-') call.print(content);
     else call.write(archive, { content });
     if (options.has('--remove-files')) for (const path of options.operands) inside.delete(path, { recursive: true });
@@ -42,8 +47,8 @@ function withDashes([first = '', ...rest]: string[]): string[] {
   ];
 }
 
-function pack(call: Invocation, [archive, ...paths]: string[], removes: boolean): void {
-  const content = derivedFrom(paths.map((path) => call.read(path, true)).join(''));
+function pack(call: Invocation, [archive, ...paths]: string[], removes: boolean, excluded: string[] = []): void {
+  const content = derivedFrom(paths.map((path) => call.read(path, true, excluded)).join(''));
   if (archive === '-') call.print(content);
   else if (archive) call.write(archive, { content });
   if (removes) for (const path of paths) call.delete(path, { recursive: true });
@@ -52,7 +57,12 @@ function pack(call: Invocation, [archive, ...paths]: string[], removes: boolean)
 const zip: Program = (call) => {
   const filters = call.args.findIndex((arg, index) => index > 1 && /^(-x|-i|--exclude|--include)$/.test(arg));
   const options = new Options(filters < 0 ? call.args : call.args.slice(0, filters), { valued: '-P -b -n -t -x' });
-  pack(call, options.operands, options.has('-m --move'));
+  pack(
+    call,
+    options.operands,
+    options.has('-m --move'),
+    [...options.values('-x'), ...(filters < 0 ? [] : call.args.slice(filters + 1))].map(asWritten),
+  );
 };
 
 const unzip: Program = (call) => {
@@ -98,6 +108,7 @@ const patch: Program = (call) => {
   const content = call.read(patchFile);
   const inside = call.with([], options.value('-d --directory') ?? '.');
   const output = options.value('-o --output') ?? target;
+  if (options.has('-R --reverse') && !options.has('--dry-run')) discardDiffed(call);
   if (options.has('--dry-run -C --check')) call.fullyKnown();
   else if (output === undefined) applyPatch(inside, content);
   else inside.write(output);

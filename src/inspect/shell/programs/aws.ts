@@ -1,9 +1,11 @@
 import type { Family } from '../invocation.ts';
+import { DOWNLOAD } from '../symbolic.ts';
 import { applies, destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
 import { judgeVerb, transfersObjects } from './cloud-verbs.ts';
 
 const VALUED = `--profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout --cli-connect-timeout
-  --exclude --include --acl --storage-class --content-type --cache-control --sse --metadata --sql --query-string --statement`;
+  --exclude --include --acl --storage-class --content-type --cache-control --sse --metadata --sql --query-string --statement
+  --bucket --key --range --version-id`;
 
 const byOperation: Handler = (call, options) => {
   const [service = '', operation = ''] = options.operands;
@@ -37,6 +39,7 @@ export const aws: Family = {
         'ssm send-command': applies('cloud', 'run commands on cloud machines'),
         'rds-data|redshift-data|athena|dynamodb execute-statement|start-query-execution': (call, options) =>
           call.embed('sql', options.value('--sql --query-string --statement') ?? '', undefined),
+        's3api get-object': (call, options) => call.write(options.operands.at(-1) ?? '', { content: DOWNLOAD }),
         '* *': byOperation,
       },
     ),

@@ -1,6 +1,7 @@
 /** What the cloud clients share: their commands are named by a verb, and their storage commands copy like `cp`. */
 import type { Invocation } from '../invocation.ts';
 import type { Options } from '../options.ts';
+import { excludedNames } from '../secrets-below.ts';
 import { DOWNLOAD, SOME_PATH } from '../symbolic.ts';
 import { type Handler, isDryRun } from '../table.ts';
 import { nameOf } from './files.ts';
@@ -63,7 +64,7 @@ export const transfersObjects =
     if (isDryRun(options, dryRun)) return;
     const recursive = /sync/.test(verb ?? '') || options.has('-r -R --recursive');
     for (const source of paths) {
-      const content = BUCKET.test(source) ? DOWNLOAD : call.read(source, recursive);
+      const content = BUCKET.test(source) ? DOWNLOAD : call.read(source, recursive, excludedNames(options));
       const into = target.endsWith('/') || call.typeOf(target) === 'directory';
       if (BUCKET.test(target)) call.session.expose(content, 'sent');
       else if (target === '-') call.print(content);

@@ -1,8 +1,11 @@
 import { posix } from 'node:path';
+import { LIMITS } from '../../../core/limits.ts';
+import { isSecretName } from '../../text/secret-names.ts';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { folderAfter } from '../navigation.ts';
 import { Options } from '../options.ts';
 import type { Mount, Remote } from '../scope.ts';
+import { derivedFrom } from '../symbolic.ts';
 import { applies, destroys, type Handler, printsSetup, publishes, reads, table } from '../table.ts';
 
 /** Most of these commands' options take a value, so it is the others that are listed. */
@@ -52,6 +55,20 @@ const copies: Handler = (call, _, rest) => {
   else call.read(source, true);
 };
 
+const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
+
+/** It prints the services with their variables filled in, which shows `.env` if they take a secret from it. */
+const printsConfig: Handler = (call, options) => {
+  const named = options.values('-f --file');
+  const text = (named.length > 0 ? named : COMPOSE_FILES)
+    .map((path) => call.session.files.read(call.locate(path).path, LIMITS.scriptBytes)?.text ?? '')
+    .join('');
+  const takesSecret =
+    text.includes('env_file') || [...text.matchAll(/\$\{?(\w+)/g)].some(([, name = '']) => isSecretName(name));
+  const settings = options.value('--env-file') ?? '.env';
+  call.print(derivedFrom(takesSecret && call.typeOf(settings) ? call.read(settings) : ''));
+};
+
 const deleteVolumes = destroys('container', 'delete volumes and the data in them');
 const pushImage = publishes('registry', 'push an image to a registry');
 
@@ -66,12 +83,14 @@ const compose = table(
     'down|rm -v|--volumes|--volume': deleteVolumes,
     'up -V|--renew-anon-volumes': deleteVolumes,
     'push|publish': pushImage,
+    'build --push': pushImage,
+    'config|convert !-q !--quiet !--services !--volumes !--images !--profiles !--no-interpolate !--hash': printsConfig,
     'ps|logs|ls|images|top|version|port': reads,
   },
 );
 
 const docker: Program = table(
-  { valued: '-H --host -c --context --config -l --log-level --filter --format' },
+  { valued: '-H --host -c --context --config -l --log-level --filter --format -o --output' },
   {
     compose: (call, _, rest) => compose(call.with(rest)),
     'container *': (call, options) => docker(call.with(call.args.slice(options.positions[1]))),
@@ -85,6 +104,10 @@ const docker: Program = table(
     push: pushImage,
     'image|manifest|plugin push': pushImage,
     'build|buildx|bud --push': pushImage,
+    'build|buildx -o|--output': (call, options) => {
+      if (options.values('-o --output').some((output) => /type=registry|push=true/.test(output)))
+        call.change(pushImage.domain, pushImage.action, pushImage.summary);
+    },
     'stack|service|secret|config|node rm|remove|down': destroys('cluster', 'delete from a swarm'),
     'swarm leave': destroys('cluster', 'take this node out of its swarm'),
     'stack|service deploy|update|scale|create|rollback': applies('cluster', 'change services in a swarm'),

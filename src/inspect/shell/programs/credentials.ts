@@ -1,5 +1,5 @@
 import type { Family, Program } from '../invocation.ts';
-import { derivedFrom } from '../symbolic.ts';
+import { derivedFrom, NAME } from '../symbolic.ts';
 import { applies, destroys, harmless, printsCredential, table } from '../table.ts';
 import { runsAfterSeparator } from './runners.ts';
 
@@ -18,7 +18,8 @@ const openssl: Program = (call) => {
   const content = derivedFrom(printsInput && !hidesKey ? input : '');
   for (const path of options.values('-out -keyout')) call.write(path, { content });
   if (options.has('-connect')) call.connect(options.value('-connect') ?? '', input.trim() || undefined);
-  call.print(options.has('-out') ? '' : content);
+  const isName = /^(rand|dgst|sha\d+|md5)$/.test(options.operands[0] ?? '');
+  call.print(options.has('-out') ? '' : isName ? `${NAME}\n` : content);
 };
 
 const sshKeygen: Program = (call) => {

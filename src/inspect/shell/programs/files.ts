@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { isExact } from '../locate.ts';
 import type { Options } from '../options.ts';
-import { ANY, asWritten, isKnown, isUnbounded, NAME, SOME_PATH } from '../symbolic.ts';
+import { ANY, asWritten, EVERY_PATH, isKnown, isUnbounded, NAME, SOME_PATH } from '../symbolic.ts';
 import { tempFolder } from '../variables.ts';
 
 const remove: Program = (call) => {
@@ -10,11 +10,12 @@ const remove: Program = (call) => {
   const recursive = options.has('-r -R --recursive') || call.program !== 'rm';
   call.fullyKnown();
   for (const path of options.operands) call.delete(path, { recursive });
+  if (recursive && options.has('-f --force')) call.succeeds();
 };
 
 const removeEntries: Program = (call) => {
   call.fullyKnown();
-  for (const path of call.options().operands) call.delete(path);
+  for (const path of call.options().operands) call.delete(path, { ifEmpty: call.program === 'rmdir' });
 };
 
 /** Pairs each source with the path that it gets, as `cp`, `mv`, `ln` and `install` do. */
@@ -45,10 +46,11 @@ const copy: Program = (call) => {
     for (const path of options.operands) call.makeFolder(path);
     return;
   }
+  const keepsTarget = options.has('-n -i -u --no-clobber --update');
   for (const [source, target] of destinations(call, options)) {
     const isFolder = recursive && call.typeOf(source) !== 'file';
     if (options.has('-s --symbolic-link')) addLink(call, source, target);
-    else call.write(target, { content: call.read(source, isFolder), recursive: isFolder });
+    else call.write(target, { content: call.read(source, isFolder), recursive: isFolder, append: keepsTarget });
     if (isFolder) planFolder(call, target);
   }
 };
@@ -85,7 +87,28 @@ function addLink(call: Invocation, pointsTo: string, path: string): void {
   if (isExact(location) && isKnown(pointsTo)) call.session.files.add(location.path, { type: 'link', target: pointsTo });
 }
 
-export function planFolder(call: Invocation, path: string): void {
+/** Makes a folder for a new project, which fails only if something is in the way. */
+export function createFolder(call: Invocation, path: string): void {
+  if (isVacant(call, path)) call.succeeds();
+  call.makeFolder(path);
+}
+
+function isVacant(call: Invocation, path: string): boolean {
+  const location = call.locate(path);
+  return isExact(location) && call.session.files.isNew(location.path);
+}
+
+const makeFolders: Program = (call) => {
+  const options = call.options({ valued: '-m --mode' });
+  const mayExist = options.has('-p --parents') || call.program === 'mkdirp';
+  const isFree = (path: string): boolean =>
+    mayExist ? call.typeOf(path) !== 'file' : isVacant(call, path) && call.typeOf(posix.dirname(path)) === 'directory';
+  call.fullyKnown();
+  if (options.operands.every(isFree)) call.succeeds();
+  for (const path of options.operands) call.makeFolder(path);
+};
+
+function planFolder(call: Invocation, path: string): void {
   const location = call.locate(path);
   if (isExact(location)) call.session.files.add(location.path, { type: 'directory' });
 }
@@ -96,6 +119,12 @@ const writesOperands =
     call.fullyKnown();
     for (const path of call.options({ valued }).operands) call.write(path);
   };
+
+/** Leaves what a binary file holds as it is, so it does no harm to git's own files. */
+const touches =
+  (valued: string): Program =>
+  (call) =>
+    writesOperands(valued)(call.with(call.args.map((arg) => arg.replace(EVERY_PATH, SOME_PATH))));
 
 const changesPermissions: Program = (call) => {
   // In `chmod -x file` the mode looks like an option.
@@ -166,13 +195,10 @@ export const files: Family = {
     'cp install ditto': copy,
     mv: move,
     ln: link,
-    'mkdir mkdirp': (call) => {
-      call.fullyKnown();
-      for (const path of call.options({ valued: '-m --mode' }).operands) call.makeFolder(path);
-    },
-    'touch mkfifo': writesOperands('-d -t -r -m --date --reference'),
+    'mkdir mkdirp': makeFolders,
+    'touch mkfifo': touches('-d -t -r -m --date --reference'),
     'truncate fallocate': writesOperands('-s -r -l -o --size --reference --length --offset'),
-    'dos2unix unix2dos': writesOperands(''),
+    'dos2unix unix2dos': touches(''),
     'chmod chown chgrp chattr chflags setfacl': changesPermissions,
     mktemp: makeTemporary,
     'dd dcfldd': copyBlocks,

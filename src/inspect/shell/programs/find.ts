@@ -8,6 +8,7 @@ const NARROWS = /^-(i?name|i?path|i?wholename|i?regex|i?lname|empty|size|inum|sa
 interface Search {
   names: string[];
   narrowed: boolean;
+  sparesGit: boolean;
   commands: { argv: string[]; narrowed: boolean }[];
   deletes: { narrowed: boolean }[];
 }
@@ -40,7 +41,7 @@ function asPlaceholder(arg: string): string {
 
 /** Each action sees only the tests to its left, back to the last `-o` outside parentheses. */
 function readExpression(expression: string[], call: Invocation): Search {
-  const search: Search = { names: [], narrowed: false, commands: [], deletes: [] };
+  const search: Search = { names: [], narrowed: false, sparesGit: false, commands: [], deletes: [] };
   let depth = 0;
   let negatedDepth = Number.POSITIVE_INFINITY;
   let branchStart = 0;
@@ -78,19 +79,22 @@ function readExpression(expression: string[], call: Invocation): Search {
     }
   }
   // Leaving out `.git` by name shows care, and keeps the one thing that cannot be rebuilt.
-  const sparesGit = expression.some(
-    (word, i) => /\.git\b/.test(word) && (/^(!|-not)$/.test(expression[i - 2] ?? '') || expression[i + 1] === '-prune'),
+  search.sparesGit = expression.some(
+    (word, i) =>
+      /\.git\b|(^|\/)\\?\.\*/.test(asWritten(word)) &&
+      (/^(!|-not)$/.test(expression[i - 2] ?? '') || /^-prune -or?$/.test(expression.slice(i + 1, i + 3).join(' '))),
   );
-  if (sparesGit && search.deletes.length === 0 && !search.commands.some(({ argv }) => argv[0] === 'rm'))
-    search.narrowed = true;
+  if (search.sparesGit && search.deletes.length === 0 && !search.commands.some(({ argv }) => argv[0] === 'rm'))
+    for (const action of [search, ...search.commands]) action.narrowed = true;
   return search;
 }
 
-function pathsBelow(root: string, search: Pick<Search, 'names'> | undefined, shallow: boolean): string[] {
+function pathsBelow(root: string, search: Pick<Search, 'names' | 'sparesGit'> | undefined, shallow: boolean): string[] {
   const folder = root.replace(/\/$/, '');
   if (!search) return [`${folder}/${shallow ? activateGlob('*') : EVERY_PATH}`];
   if (search.names.length === 0) return [`${folder}/${shallow ? NAME : SOME_PATH}`];
-  return search.names.map((name) => `${folder}/${shallow ? '' : `${SOME_PATH}/`}${activateGlob(name)}`);
+  const between = shallow ? '' : search.sparesGit ? `${NAME}/${SOME_PATH}/` : `${SOME_PATH}/`;
+  return search.names.map((name) => `${folder}/${between}${activateGlob(name)}`);
 }
 
 const FD_VALUED =
@@ -102,7 +106,11 @@ const fd: Program = (call) => {
   const [pattern = '.', ...given] = options.operands;
   const narrowed = options.has('-e --extension') || !/^\.?\*?$/.test(asWritten(pattern));
   const roots = given.length > 0 ? given : ['.'];
-  const found = roots.flatMap((root) => pathsBelow(root, narrowed ? { names: [] } : undefined, false));
+  const search = narrowed ? { names: [], sparesGit: true } : undefined;
+  // Like `*`, it leaves out hidden names unless it is told otherwise.
+  const found = roots.flatMap((root) =>
+    pathsBelow(root, search, !search && !options.has('-H -u --hidden --unrestricted')),
+  );
   call.fullyKnown();
   for (const root of roots) call.list(root);
   if (runAt < 0) return call.print(`${found.join('\n')}\n`);

@@ -1,21 +1,16 @@
 /** The git commands that can lose local work. Each asks git whether there is any to lose. */
-import type { GitFacts } from '../../facts.ts';
+import { posix } from 'node:path';
+import { LIMITS } from '../../../core/limits.ts';
+import type { Edits } from '../../facts.ts';
+import { matchesWildcard } from '../../glob.ts';
 import type { Invocation, Program } from '../invocation.ts';
 import { isExact } from '../locate.ts';
-import { asWritten, hasUnknown, isKnown } from '../symbolic.ts';
+import { ANY, asWritten, hasUnknown, isKnown, withoutMarks } from '../symbolic.ts';
+import { createRepository, editedFiles, plannedRepository, repositoryRoot, untrackedFiles } from './git-state.ts';
 
 /** Ignored files that a build or an install brings back. */
 const REBUILDABLE =
   /(^|\/)(node_modules|dist|build|out|target|coverage|vendor|bin|obj|tmp|__pycache__|\.?venv|\.(next|nuxt|turbo|tox|gradle|\w*_?cache|DS_Store))\/?$|\.(pyc|o|so|class|log|tsbuildinfo|egg-info\/?)$/;
-
-/** Asks git about the folder that the command runs in, if that can be known. */
-export function askGit<T>(call: Invocation, question: (git: GitFacts, folder: string) => T | undefined): T | undefined {
-  const folder = call.locate('.');
-  const redirected = call.env('GIT_DIR') ?? call.env('GIT_WORK_TREE');
-  if (!isExact(folder) || redirected !== undefined) return undefined;
-  call.session.spend(2000);
-  return question(call.session.context.facts.git, folder.path);
-}
 
 function report(call: Invocation, what: string, files: string[] | undefined): void {
   if (files?.length === 0) return;
@@ -27,41 +22,32 @@ function report(call: Invocation, what: string, files: string[] | undefined): vo
   );
 }
 
-function asPathspecs(paths: string[]): string[] {
-  return paths.some(hasUnknown) ? [] : paths.map(asWritten);
-}
-
-export function discardEdits(call: Invocation, paths: string[], includeStaged: boolean): void {
-  const edited = call.session.restoredEdits
-    ? undefined
-    : askGit(call, (git, folder) => git.edited(folder, asPathspecs(paths), includeStaged));
-  report(call, 'discard uncommitted edits', edited);
+export function discardEdits(call: Invocation, paths: string[], which: Edits): void {
+  report(call, 'discard uncommitted edits', editedFiles(call, paths, which));
 }
 
 export const reset: Program = (call) => {
   const options = call.options({ abbreviated: true });
-  if (options.has('--hard')) discardEdits(call, [], true);
-  else if (options.operands.some((operand) => /[~^]|^[0-9a-f]{7,}$/.test(operand))) call.session.restoredEdits = true;
+  if (options.has('--hard')) discardEdits(call, [], 'uncommitted');
+  else if (options.operands.some((word) => /[~^]|^[0-9a-f]{7,}$/.test(word))) plannedRepository(call).restoreEdits();
+  else plannedRepository(call).unstage();
 };
 
 export const checkout: Program = (call) => {
   const options = call.options({ valued: '-b -B --orphan --conflict', abbreviated: true });
   const { operands, separator } = options;
-  // These settle a conflict, where the edits in the file are git's own.
-  if (options.has('--ours --theirs')) return;
-  if (separator !== undefined && separator < operands.length)
-    return discardEdits(call, operands.slice(separator), separator > 0);
-  if (options.has('--pathspec-from-file')) return discardEdits(call, [], true);
-  if (operands.length > 1 && !options.has('-b -B --orphan -t --track'))
-    return discardEdits(call, operands, !mayBePath(call, operands[0] ?? ''));
-  if (options.has('-f --force'))
-    return discardEdits(
-      call,
-      operands.filter((operand) => mayBePath(call, operand)),
-      true,
-    );
-  if (!options.has('-b -B --orphan') && operands.some((operand) => mayBePath(call, operand)))
-    discardEdits(call, operands, false);
+  const discard = (paths: string[], fromCommit: boolean): void =>
+    discardEdits(call, paths, fromCommit ? 'uncommitted' : 'unstaged');
+  const paths = (): string[] => operands.filter((operand) => mayBePath(call, operand));
+  const makesBranch = options.has('-b -B --orphan');
+  // The edits in a file that is in conflict are git's own.
+  if (options.has('--ours --theirs')) discardEdits(call, operands, 'unconflicted');
+  else if (separator !== undefined && separator < operands.length) discard(operands.slice(separator), separator > 0);
+  else if (options.has('--pathspec-from-file')) discard([], true);
+  else if (operands.length > 1 && !makesBranch && !options.has('-t --track'))
+    discard(operands, !mayBePath(call, operands[0] ?? ''));
+  else if (options.has('-f --force')) discard(paths(), true);
+  else if (!makesBranch && paths().length > 0) discard(operands, false);
 };
 
 /** A name that is not on disk is a branch, or a deleted file, and checking that out loses nothing. */
@@ -74,46 +60,66 @@ function mayBePath(call: Invocation, operand: string): boolean {
 export const restore: Program = (call) => {
   const options = call.options({ valued: '-s --source', abbreviated: true });
   const staged = options.has('-S --staged');
-  if ((!staged || options.has('-W --worktree')) && !options.has('--ours --theirs'))
-    discardEdits(call, options.operands, staged);
+  if (options.has('--ours --theirs')) discardEdits(call, options.operands, 'unconflicted');
+  else if (staged && !options.has('-W --worktree')) plannedRepository(call).unstage();
+  else discardEdits(call, options.operands, staged ? 'uncommitted' : 'unstaged');
 };
 
 export const switchBranch: Program = (call) => {
-  if (call.options({ valued: '-c -C' }).has('-f --force --discard-changes')) discardEdits(call, [], true);
+  const options = call.options({ valued: '-c -C' });
+  if (options.has('-f --force --discard-changes --discard')) discardEdits(call, [], 'uncommitted');
 };
 
 export const clean: Program = (call) => {
   const options = call.options({ valued: '-e --exclude', abbreviated: true });
   if (options.has('-n --dry-run')) return call.fullyKnown();
-  const paths = asPathspecs(options.operands);
-  const files = askGit(call, (git, folder) => {
-    const untracked = options.has('-X') ? [] : git.untracked(folder, paths, 'not-ignored');
-    const ignored = options.has('-x -X') ? git.untracked(folder, paths, 'ignored') : [];
-    return untracked && ignored && [...untracked, ...ignored.filter((path) => !REBUILDABLE.test(path))];
-  });
+  const untracked = options.has('-X') ? [] : untrackedFiles(call, options.operands, 'untracked');
+  const ignored = options.has('-x -X') ? untrackedFiles(call, options.operands, 'ignored') : [];
+  const files = untracked && ignored && [...untracked, ...ignored.filter((path) => !REBUILDABLE.test(path))];
   const reachesFolders = options.has('-d') || options.operands.length > 0;
-  report(
-    call,
-    'delete files that git does not track',
-    files?.filter((path) => reachesFolders || !path.endsWith('/')),
-  );
+  const spared = options.values('-e --exclude').map((glob) => asWritten(glob).replace(/^\/|\/$/g, ''));
+  const isSpared = (path: string): boolean =>
+    spared.some((glob) => [path.replace(/\/$/, ''), posix.basename(path)].some((name) => matchesWildcard(glob, name)));
+  const deleted = files?.filter((path) => (reachesFolders || !path.endsWith('/')) && !isSpared(path));
+  report(call, 'delete files that git does not track', deleted);
 };
 
 export const remove: Program = (call) => {
   const options = call.options();
   if (options.has('--cached -n --dry-run')) return;
-  if (options.has('-f --force')) discardEdits(call, options.operands, true);
+  if (options.has('-f --force')) discardEdits(call, options.operands, 'uncommitted');
   for (const path of options.operands) call.delete(path, { recursive: options.has('-r') });
 };
 
 export const worktree: Program = (call) => {
   const options = call.options({ valued: '-b -B --reason' });
   const [action, path] = options.operands;
-  if (action !== 'remove' || path === undefined || !options.has('-f --force')) return;
+  if (action === 'list') call.fullyKnown();
+  if (path === undefined) return;
+  if (action === 'add') createRepository(call, path);
+  if (action !== 'remove' || !options.has('-f --force')) return;
   const inside = call.with([], path);
-  const files = askGit(inside, (git, folder) => {
-    const [edited, untracked] = [git.edited(folder, [], true), git.untracked(folder, [], 'not-ignored')];
-    return edited && untracked && [...edited, ...untracked];
-  });
-  report(call, `delete the work tree ${path} with its uncommitted files`, files);
+  const [edited, untracked] = [editedFiles(inside, [], 'uncommitted'), untrackedFiles(inside, [], 'untracked')];
+  report(
+    call,
+    `delete the work tree ${path} with its uncommitted files`,
+    edited && untracked && [...edited, ...untracked],
+  );
 };
+
+/** Forcing a submodule loses the edits inside it, and none of those around it. */
+export const discardInSubmodules: Program = (call) => {
+  const root = repositoryRoot(call);
+  if (root === undefined) return discardEdits(call, [], 'uncommitted');
+  const settings = call.session.files.read(`${root}/.gitmodules`, LIMITS.scriptBytes)?.text ?? '';
+  for (const [, path = ''] of settings.matchAll(/^[ \t]*path[ \t]*=(.*)$/gm)) {
+    const inside = call.with([], withoutMarks(`${root}/${path.trim()}`));
+    if (inside.typeOf('.git')) discardEdits(inside, [], 'uncommitted');
+  }
+};
+
+/** `git diff | git apply -R` undoes the edits and keeps no copy. */
+export function discardDiffed(call: Invocation): void {
+  const { diffed } = plannedRepository(call);
+  if (diffed && call.stdin.startsWith(ANY)) discardEdits(call, diffed, 'unstaged');
+}

@@ -1,18 +1,29 @@
 import { posix } from 'node:path';
 import { names } from '../../../core/text.ts';
-import { findUpwards } from '../../paths.ts';
 import type { Family, Invocation, Program } from '../invocation.ts';
-import { isExact } from '../locate.ts';
-import { ANY, derivedFrom, isUnbounded, NAME, SOME_PATH, withoutMarks } from '../symbolic.ts';
-import { destroys, type Handler, printsCredential, reads, table } from '../table.ts';
+import { ANY, isUnbounded, NAME, SOME_PATH } from '../symbolic.ts';
+import { destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
 import { applyPatch } from './archives.ts';
-import { planFolder } from './files.ts';
-import { branch, push } from './git-history.ts';
-import { checkout, clean, discardEdits, remove, reset, restore, switchBranch, worktree } from './git-work-tree.ts';
+import { branch, isUrl, merge, moveBranch, push, updateRef } from './git-history.ts';
+import { looks, revParse, symbolicRef } from './git-reading.ts';
+import { add, commit, createRepository, plannedRepository, stashPush } from './git-state.ts';
+import {
+  checkout,
+  clean,
+  discardDiffed,
+  discardEdits,
+  discardInSubmodules,
+  remove,
+  reset,
+  restore,
+  switchBranch,
+  worktree,
+} from './git-work-tree.ts';
 
 const READS =
   names(`status log whatchanged shortlog describe rev-list ls-tree ls-remote for-each-ref show-ref show-branch
-  merge-base name-rev count-objects check-ignore check-attr cherry range-diff diff-tree diff-index diff-files var version`);
+  merge-base name-rev count-objects check-ignore check-attr cherry range-diff diff-tree diff-index diff-files var version
+  show diff blame grep cat-file`);
 /** Settings whose value git runs as a command. */
 const RUNS_VALUE =
   /^(core\.(pager|editor|sshcommand|fsmonitor|askpass)|sequence\.editor|diff\.external|pager\..*|(diff|filter|merge)\..*\.(command|textconv|clean|smudge|process|driver))$/i;
@@ -29,7 +40,7 @@ const git: Program = (outer) => {
   for (const setting of options.values('-c')) followSetting(call, ...splitSetting(setting));
   if (isUnbounded(name)) call.opaque('computed', 'the subcommand of git is computed');
   else if (args[0] === '--help' || args[0] === '-h') call.fullyKnown();
-  else if (READS.has(name)) showsContent(call);
+  else if (READS.has(name)) looks(name)(call);
   else SUBCOMMANDS.get(name)?.(call);
   if (options.has('-c --exec-path --config-env')) call.run.known = false;
   if (options.has('-C')) call.list('.');
@@ -44,32 +55,6 @@ function followSetting(call: Invocation, key: string, value: string): void {
   if (RUNS_VALUE.test(key) || value.startsWith('!')) call.shell(value.replace(/^!/, ''));
   else if (key.startsWith('alias.')) call.shell(`git ${value}`);
 }
-
-const showsContent: Program = (call) => {
-  const options = call.options({ valued: '--output -n -L -S -G -e --grep --author --format' });
-  const [subcommand = ''] = call.run.args.filter((arg) => /^(show|diff|blame|grep|cat-file|log)$/.test(arg));
-  const patches =
-    subcommand === 'log'
-      ? options.has('-p --patch')
-      : subcommand !== '' && !options.has('--stat --name-only --name-status --quiet -l -c');
-  const paths = patches ? options.operands.slice(subcommand === 'grep' && !options.has('-e') ? 1 : 0) : [];
-  const named = paths.map((operand) => operand.slice(operand.indexOf(':') + 1));
-  const content = named
-    .filter((path) => options.has('--no-index') || call.session.context.isSecretFile(call.locate(path).path))
-    .map((path) => call.read(path));
-  if (options.has('--output')) call.write(options.value('--output') ?? '');
-  if (!options.has('-O --open-files-in-pager --ext-diff --upload-pack')) call.fullyKnown();
-  const listsPaths = options.has('--name-only -l --porcelain --short') || (subcommand === '' && options.has('-s'));
-  call.print(listsPaths ? `${SOME_PATH}\n` : derivedFrom(content.join('')));
-};
-
-const revParse: Program = (call) => {
-  const here = call.locate('.');
-  const root = isExact(here) ? findUpwards(here.path, '.git', call.session.files) : undefined;
-  call.fullyKnown();
-  if (call.args.includes('--show-toplevel')) call.print(`${root === undefined ? ANY : withoutMarks(root)}\n`);
-  else call.print(call.args.some((arg) => /dir|path|cdup/.test(arg)) ? ANY : `${NAME}\n`);
-};
 
 const config: Program = (call) => {
   const options = call.options({ valued: '-f --file --type' });
@@ -90,22 +75,46 @@ const CLONE_VALUED = '-b --branch --depth -o --origin -c --config --reference --
 
 const clone: Program = (call) => {
   const [source = '', folder = posix.basename(source, '.git')] = call.options({ valued: CLONE_VALUED }).operands;
-  if (/:\/\/|@.*:/.test(source) && !source.startsWith('file:')) call.connect(source);
-  call.write(folder, { mode: 'create' });
-  planFolder(call, folder);
+  if (isUrl(source)) call.connect(source);
+  createRepository(call, folder);
 };
+
+const init: Program = (call) => {
+  const [folder = '.'] = call.options({ valued: '-b --initial-branch --template --separate-git-dir' }).operands;
+  if (!call.typeOf(`${folder}/.git`)) call.write(`${folder}/.git`, { mode: 'create' });
+  createRepository(call, folder);
+  call.succeeds();
+};
+
+const CREATES = '-b -c --create --orphan';
+const RESETS = '-B -C --force-create';
 
 const switches =
   (program: Program): Program =>
   (call) => {
     program(call);
-    const options = call.options({ valued: '-b -B -c -C' });
-    const target = options.value('-b -B -c -C') ?? (options.separator === undefined ? options.operands[0] : undefined);
-    if (target !== undefined && !call.typeOf(target)) call.session.switchedTo = target === '-' ? ANY : target;
+    const options = call.options({ valued: `${CREATES} ${RESETS}` });
+    const [created, moved] = [options.value(CREATES), options.value(RESETS)];
+    if (moved !== undefined) moveBranch(call, moved, options.operands[0]);
+    const named = options.separator === undefined ? options.operands[0] : undefined;
+    const target = created ?? moved ?? (named !== undefined && call.typeOf(named) ? undefined : named);
+    if (target === undefined) return;
+    const repository = plannedRepository(call);
+    repository.switchedTo = target === '-' ? ANY : target;
+    if (created !== undefined) repository.createdBranches.add(created);
   };
 
-const restoresEdits: Handler = (call) => {
-  call.session.restoredEdits = true;
+const writesOutput =
+  (option: string, inside = ''): Program =>
+  (call) => {
+    for (const path of call.options({ valued: option }).values(option)) call.write(path + inside);
+  };
+
+const apply: Program = (call) => {
+  const options = call.options({ valued: '-p -C --directory --exclude --include' });
+  if (options.has('--check --stat --numstat --summary') && !options.has('--apply')) return call.fullyKnown();
+  if (options.has('-R --reverse') && !options.has('--cached')) discardDiffed(call);
+  applyPatch(call, call.input(options.operands));
 };
 
 const runsEach: Handler = (call, _, rest) =>
@@ -114,6 +123,7 @@ const rewritesAll = table(
   {},
   { '!--analyze': { domain: 'git', action: 'rewrite', summary: 'rewrite the history of the whole repository' } },
 );
+const discardsWork = { domain: 'git', action: 'discard', summary: 'discard local work, if there is any' } as const;
 const destroysRecovery = destroys('git', 'erase the records from which lost commits are recovered');
 
 const SUBCOMMANDS = new Map<string, Program>(
@@ -130,11 +140,15 @@ const SUBCOMMANDS = new Map<string, Program>(
     checkout: switches(checkout),
     switch: switches(switchBranch),
     'rev-parse': revParse,
-    show: showsContent,
-    diff: showsContent,
-    blame: showsContent,
-    grep: showsContent,
-    'cat-file': showsContent,
+    'symbolic-ref': symbolicRef,
+    add,
+    commit,
+    merge,
+    init,
+    apply,
+    archive: writesOutput('-o --output'),
+    'format-patch': writesOutput('-o --output-directory', `/${NAME}`),
+    bundle: table({}, { create: (call, options) => call.write(options.operands[1] ?? '') }),
     'ls-files': (call) => {
       call.fullyKnown();
       call.print(`${SOME_PATH}\n`);
@@ -143,41 +157,52 @@ const SUBCOMMANDS = new Map<string, Program>(
       { valued: '-m --message' },
       {
         'drop|clear': destroys('git', 'delete stashed work'),
-        'list|show': reads,
-        'pop|apply': restoresEdits,
+        'list|show': (call, _, rest) => looks('stash')(call.with(rest)),
+        'pop|apply|branch': (call) => plannedRepository(call).restoreEdits(),
+        'create|store': harmless,
+        '': stashPush,
       },
     ),
     reflog: table({ dryRun: '-n' }, { 'expire|delete|drop': destroysRecovery, '': reads }),
     gc: table({}, { '--prune=now|all': destroysRecovery }),
     prune: table({ dryRun: '-n' }, { '': destroysRecovery }),
-    'update-ref': table({}, { '-d': destroys('git', 'delete a ref with its log') }),
+    'update-ref': updateRef,
     'filter-branch': rewritesAll,
     'filter-repo': rewritesAll,
-    'read-tree': table({}, { '--reset -u': (call) => discardEdits(call, [], true) }),
-    'checkout-index': table({}, { '-f|--force': (call, options) => discardEdits(call, options.operands, false) }),
-    submodule: table(
-      {},
-      { foreach: runsEach, 'deinit|update -f|--force': (call) => discardEdits(call, [], true), status: reads },
-    ),
+    'read-tree': table({}, { '--reset -u': (call) => discardEdits(call, [], 'uncommitted') }),
+    'checkout-index': table({}, { '-f|--force': (call, options) => discardEdits(call, options.operands, 'unstaged') }),
+    submodule: table({}, { foreach: runsEach, 'deinit|update -f|--force': discardInSubmodules, status: reads }),
     bisect: table({}, { run: (call, _, rest) => call.exec(rest) }),
     rebase: table(
       { valued: '-x --exec' },
       { '-x|--exec': (call, options) => call.shell(options.values('-x --exec').join('\n')) },
     ),
-    apply: table(
-      {},
-      { '--check|--stat': reads, '': (call, options) => applyPatch(call, call.input(options.operands)) },
-    ),
     mv: (call) => call.wrap(['mv', ...call.args]),
-    remote: table({}, { 'show|get-url': reads, '*': () => {}, '': reads }),
-    tag: table({}, { '-l|--list': reads, '*': () => {}, '': reads }),
+    remote: table({}, { 'show|get-url': reads, '*': harmless, '': reads }),
+    tag: table(
+      { valued: '--sort --format' },
+      { '-l|--list|--contains|--no-contains|--points-at|--merged|--no-merged': reads, '*': harmless, '': reads },
+    ),
     credential: table({}, { fill: printsCredential('a stored git password') }),
     lfs: table({}, { 'migrate import|export': (call) => rewritesAll(call) }),
   } satisfies Record<string, Program>),
 );
 
 export const versionControl: Family = {
-  programs: { 'git hub': git, 'git-filter-repo bfg': rewritesAll },
+  programs: {
+    'git hub': git,
+    'git-filter-repo bfg': rewritesAll,
+    'svn hg': table(
+      { valued: '-R --repository --cwd -r --rev -m' },
+      {
+        'revert|purge|strip|rollback': discardsWork,
+        'update|up|checkout|co -C|--clean': discardsWork,
+        'cleanup --remove-unversioned|--remove-ignored': discardsWork,
+        'delete|del|rm|remove *://*': destroys('git', 'delete from the shared repository'),
+        'status|st|diff|log|info|blame|annotate|cat|ls|list': reads,
+      },
+    ),
+  },
   examples: {
     stops: [
       'git reset --hard HEAD~1',

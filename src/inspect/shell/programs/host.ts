@@ -1,37 +1,6 @@
-import { names } from '../../../core/text.ts';
 import type { Family, Program } from '../invocation.ts';
-import { asWritten, NAME } from '../symbolic.ts';
+import { NAME } from '../symbolic.ts';
 import { applies, destroys, harmless, printsSetup, reads, table } from '../table.ts';
-
-/** Killing by one of these names reaches far more than the agent's own job. */
-const SHARED_PROCESS =
-  names(`node python python3 java ruby bash zsh sh ssh sshd systemd init launchd docker dockerd containerd
-  postgres postgresql mysql mysqld mariadbd mongod redis redis-server nginx apache2 httpd chrome firefox code tmux cron xorg
-  finder dock windowserver loginwindow gnome-shell networkmanager claude codex gemini cursor`);
-
-function isShared(pattern: string): boolean {
-  const name = asWritten(pattern).toLowerCase();
-  return SHARED_PROCESS.has(name) || /^[.*^$]*$/.test(name);
-}
-
-const kill: Program = (call) => {
-  const [first = '', ...rest] = call.args;
-  if (/^-(0|l|L)$/.test(first)) return call.fullyKnown();
-  const targets = /^-[sn]$/.test(first) ? rest.slice(1) : first.startsWith('-') && rest.length > 0 ? rest : call.args;
-  if (targets.some((target) => target === '-1' || target === '1'))
-    call.change('host', 'destroy', 'end every process, or the first one');
-};
-
-const PGREP_VALUED = '-u -U -g -G -P -s -t --signal --user';
-
-const killByName: Program = (call) => {
-  const args = call.args.filter((arg) => !/^-([A-Z]{3,}\d?|\d+)$/.test(arg));
-  const options = call.with(args).options({ valued: PGREP_VALUED });
-  if (call.args.includes('-0') || options.has('-l -P --help')) return;
-  const name = options.operands.find(isShared);
-  if (name !== undefined) call.change('host', 'destroy', `end every ${name} process, not only this job's`);
-  else if (options.operands.length === 0) call.change('host', 'destroy', 'end every process of a user');
-};
 
 const power = destroys('host', 'shut down or restart the machine');
 const stopService = applies('host', 'stop or switch off a system service');
@@ -56,12 +25,10 @@ const shutdown: Program = (call) => {
 
 export const host: Family = {
   programs: {
-    kill,
-    'pkill killall killall5': killByName,
     'shutdown reboot halt poweroff': shutdown,
     'init telinit': table({}, { '0|1|6': power }),
     'systemctl launchctl': serviceManager,
-    'service rc-service': table({}, { '* stop': stopService, '* status': reads }),
+    'service rc-service invoke-rc.d': table({}, { '* stop': stopService, '* status': reads }),
     loginctl: table({}, { 'terminate-*|kill-*': destroys('host', "end a user's sessions") }),
     journalctl: table(
       {},
@@ -95,7 +62,16 @@ export const host: Family = {
         call.change('host', 'apply', changeFirewall.summary);
     },
     pfctl: table({}, { '-d|-F|-f': changeFirewall }),
-    ip: table({}, { netns: harmless, '* del|delete|flush|set|add|replace|change': changeNetwork, '': reads }),
+    // Each word may be cut short, and `s` is `set` for a link but `show` for the rest.
+    ip: table(
+      {},
+      {
+        netns: harmless,
+        '* d|de|del*|f|fl*|set|a|ad|add|r|rep*|c|ch*': changeNetwork,
+        'l|li|lin|link s|se *': changeNetwork,
+        '!-b !--batch': reads,
+      },
+    ),
     'ifconfig route nmcli': table({}, { '... down|off|del|delete|flush|disconnect': changeNetwork }),
     ifdown: table({}, { '': changeNetwork }),
     sysctl: table({}, { '-w|-p|--system': changeSystem, '*=*': changeSystem, '': reads }),
@@ -146,9 +122,7 @@ export const host: Family = {
   },
   examples: {
     stops: [
-      'kill -9 -1',
-      'killall -9 node',
-      'pkill -u deploy',
+      'sudo /etc/init.d/postgresql stop',
       'sudo shutdown -h now',
       'systemctl disable --now sshd',
       'service postgresql stop',
@@ -162,10 +136,6 @@ export const host: Family = {
       'journalctl --vacuum-time=1s',
     ],
     passes: [
-      'kill -9 4312',
-      'kill %1',
-      'lsof -ti :3000 | xargs kill',
-      'pkill -f "node server.js"',
       'systemctl status nginx',
       'systemctl --user stop my-dev-server',
       'crontab -l',

@@ -13,11 +13,12 @@ interface Request {
 
 function request(call: Invocation, { urls, method = '', body, headers = [] }: Request): string {
   // A token in an authorisation header is being used; anything else in a header is being sent.
-  const isToken = (mark: string): boolean => {
-    const effect = call.session.source(mark)?.effect;
-    return effect?.kind === 'secret' || /token$/i.test(effect?.path ?? '');
+  const isToken = (mark: string, header: string): boolean => {
+    const { effect, isOneSetting, isEnvironment } = call.session.source(mark) ?? {};
+    if (isOneSetting) return /^[\w-]*(authorization|key|token):/i.test(header);
+    return effect?.kind === 'secret' ? !isEnvironment : /token$/i.test(effect?.path ?? '');
   };
-  const sentHeaders = headers.map((header) => header.replace(SOURCES, (mark) => (isToken(mark) ? '' : mark)));
+  const sentHeaders = headers.map((header) => header.replace(SOURCES, (mark) => (isToken(mark, header) ? '' : mark)));
   const writes = body !== undefined || !/^(GET|HEAD|OPTIONS|)$/i.test(method);
   let local = '';
   for (const symbolic of urls) {
@@ -90,6 +91,8 @@ const curl: Program = (call) => {
     body: parts.length > 0 && !inQuery ? parts.join('') : undefined,
     headers: [...extras.map((value) => (value.startsWith('@') ? fromFile(value) : value)), ...(inQuery ? parts : [])],
   });
+  if (options.has('-v --verbose'))
+    call.session.expose(options.values('-H --header -u --user --oauth2-bearer').join(''), 'shown');
   for (const proxy of options.values('-x --proxy --socks5 --socks5-hostname')) call.connect(proxy);
   for (const route of options.values('--resolve --connect-to')) call.connect(route.split(':').slice(2).join(':'));
   for (const path of options.values(CURL_FILES)) if (path !== '-') call.write(path);

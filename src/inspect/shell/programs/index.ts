@@ -10,6 +10,7 @@ import { disks } from './disks.ts';
 import { files } from './files.ts';
 import { finders } from './find.ts';
 import { forges } from './forges.ts';
+import { formatters } from './formatters.ts';
 import { versionControl } from './git.ts';
 import { googleCloud } from './google-cloud.ts';
 import { host } from './host.ts';
@@ -19,10 +20,12 @@ import { interpreters } from './interpreters.ts';
 import { kubernetes } from './kubernetes.ts';
 import { migrations } from './migrations.ts';
 import { platforms } from './platforms.ts';
+import { processes } from './processes.ts';
 import { publishing } from './publishing.ts';
 import { readers } from './readers.ts';
 import { remoteAccess } from './remote-access.ts';
 import { runners } from './runners.ts';
+import { searchers } from './searchers.ts';
 import { streamEditors } from './stream-editors.ts';
 import { wrappers } from './wrappers.ts';
 
@@ -38,6 +41,7 @@ export const FAMILIES: Record<string, Family> = {
   files,
   finders,
   forges,
+  formatters,
   versionControl,
   googleCloud,
   host,
@@ -47,10 +51,12 @@ export const FAMILIES: Record<string, Family> = {
   kubernetes,
   migrations,
   platforms,
+  processes,
   publishing,
   readers,
   remoteAccess,
   runners,
+  searchers,
   streamEditors,
   wrappers,
 };

@@ -1,5 +1,6 @@
 import type { Family } from '../invocation.ts';
 import { Options } from '../options.ts';
+import { asWritten } from '../symbolic.ts';
 import { applies, destroys, type Handler, printsCredential, printsSetup, publishes, reads, table } from '../table.ts';
 
 const VALUED = `-n --namespace --context --cluster --kubeconfig --kube-context --user -s --server --token --as -o --output -f
@@ -9,6 +10,16 @@ const execInPod: Handler = (call, _, rest) => {
   const options = new Options(rest, { valued: VALUED });
   const remote = { name: `pod ${call.session.display(options.operands[0] ?? '')}`, kind: 'machine' as const };
   call.exec(options.operands.slice(options.separator ?? 1), { remote });
+};
+
+const get: Handler = (call, options) => {
+  const kinds = options.operands
+    .slice(1)
+    .flatMap((operand, index) => (index === 0 || operand.includes('/') ? operand.split(',') : []));
+  const format = asWritten(options.value('-o --output') ?? '');
+  const showsData = /^(yaml|json|(go-)?template.*)$|\.data\b|\{(\.items(\[.{0,9}\])?|[.@])?\}/.test(format);
+  if (showsData && kinds.some((kind) => /^secrets?($|[/.])/i.test(kind))) call.printCredential('a cluster secret');
+  call.fullyKnown();
 };
 
 const changeCluster = applies('cluster', 'change what runs in a cluster');
@@ -28,10 +39,9 @@ const kubectl = table(
     'rollout undo|restart|pause|resume': changeCluster,
     'config delete-*|unset': destroys('host', 'delete entries from the kubeconfig'),
     'config view --raw|--flatten': printsCredential('cluster credentials'),
-    'get secret|secrets|secret/*|secrets/* -o|--output=yaml|json|jsonpath*data*|go-template*|template*':
-      printsCredential('a cluster secret'),
+    get,
     completion: printsSetup,
-    'get|describe|logs|top|explain|version|diff|events|api-*|cluster-info|auth|wait|kustomize': reads,
+    'describe|logs|top|explain|version|diff|events|api-*|cluster-info|auth|wait|kustomize': reads,
     'config|rollout view|get-*|current-context|status|history': reads,
   },
 );
@@ -52,7 +62,7 @@ export const kubernetes: Family = {
       { valued: '-f -e -p -n -a' },
       {
         'destroy|delete|down|purge': deleteResources,
-        'apply|sync|deploy': changeCluster,
+        'apply|sync|deploy|run': changeCluster,
       },
     ),
     'kind k3d minikube kops eksctl kubeadm microk8s k3s talosctl ctlptl': table(

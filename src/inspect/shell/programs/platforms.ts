@@ -1,4 +1,5 @@
 import type { Family, Invocation } from '../invocation.ts';
+import type { Remote } from '../scope.ts';
 import { applies, destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
 import { byFirstVerb } from './cloud-verbs.ts';
 import { runsTool } from './runners.ts';
@@ -7,8 +8,8 @@ const destroy = destroys('cloud', 'delete an app, or its data or settings, on a 
 const deploy = applies('cloud', 'change an app that is live');
 const resetDatabase = destroys('database', 'erase or overwrite a hosted database');
 
-function onPlatform(call: Invocation, command: string): void {
-  call.shell(command, { remote: { name: call.program, kind: 'throwaway' }, env: ['APP_ENV=production'] });
+function onPlatform(call: Invocation, command: string, kind: Remote['kind']): void {
+  call.shell(command, { remote: { name: call.program, kind }, env: ['APP_ENV=production'] });
 }
 
 const runsSql =
@@ -26,7 +27,7 @@ export const platforms: Family = {
         'destroy|*:destroy|*:delete|*:remove|*:unset|*:clear|*:detach': destroy,
         'config:set|ps:scale|scale|ps:stop|rollback|releases:rollback|maintenance:on|container:release|pipelines:promote|apps:transfer|apps:rename':
           deploy,
-        'run|run:detached': (call, options) => onPlatform(call, options.operands.slice(1).join(' ')),
+        'run|run:detached': (call, options) => onPlatform(call, options.operands.slice(1).join(' '), 'throwaway'),
         'auth:token|config|config:get|*:credentials*': printsCredential("an app's credentials"),
         'logs|ps|apps|releases|*:info': reads,
       },
@@ -34,7 +35,7 @@ export const platforms: Family = {
     'fly flyctl': table(
       { valued: '-a --app -c --config -C --command -o --org', dryRun: '--build-only' },
       {
-        'ssh console -C|--command': (call, options) => onPlatform(call, options.value('-C --command') ?? ''),
+        'ssh console -C|--command': (call, options) => onPlatform(call, options.value('-C --command') ?? '', 'machine'),
         destroy: destroy,
         '* destroy|delete|remove|rm|unset|release|detach': destroy,
         'deploy|launch': deploy,
@@ -99,6 +100,7 @@ export const platforms: Family = {
         { valued: '--format -o --output --context --profile' },
         { 'auth|config|context|completion': harmless, '': byFirstVerb },
       ),
+    convex: table({}, { deploy, 'import --replace|--replace-all': resetDatabase, 'env set|remove --prod': deploy }),
     stripe: table({}, { '... delete|cancel --live': destroy }),
   },
   examples: {

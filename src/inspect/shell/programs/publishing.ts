@@ -1,60 +1,94 @@
-import type { Family, Program } from '../invocation.ts';
+import type { Family, Invocation, Program } from '../invocation.ts';
 import { Options } from '../options.ts';
+import { ANY, NAME } from '../symbolic.ts';
 import {
   applies,
   destroys,
   type Handler,
   harmless,
   printsCredential,
+  printsSetup,
   publishes,
   type Row,
   reads,
   table,
 } from '../table.ts';
-import { runPackageScript, runsTool } from './runners.ts';
+import { runPackageScript, runWorkspaceScript } from './package-scripts.ts';
+import { runsInPackages, runsTool } from './runners.ts';
 
 const publish = publishes('registry', 'publish a package, which cannot be taken back');
+const publishSite = publishes('cloud', 'publish a site');
 const withdraw = destroys('registry', 'remove or withdraw a published package');
 const changeAccess = applies('registry', 'change who may use or own a published package');
 
-const NODE_VALUED = '-C --dir --prefix --cwd -w --workspace --filter -F --registry --tag --otp --access --userconfig';
+const NODE_VALUED = `-C --dir --prefix --cwd --workspace --filter -F --include --registry --tag --otp --access --userconfig
+  --script-shell`;
+const NPM_VALUED = `${NODE_VALUED} -w`;
+
+const SELECTS = '--workspace --filter -F --include';
+const IN_EVERY_PACKAGE = '-r --recursive --workspaces -A --all';
 
 const runsScript: Handler = (call, options, rest) => {
-  const [name = '', ...args] = new Options(rest, { valued: NODE_VALUED, stopAtOperand: true }).operands;
-  const inside = call.with([], options.value('-C --dir --prefix --cwd') ?? '.');
+  const [name = '', ...args] = new Options(rest, { valued: valuedFor(call), stopAtOperand: true }).operands;
+  const inside = call.with([], options.value('-C --dir --prefix --cwd'));
   const passed = args.filter((arg) => arg !== '--');
-  if (!runPackageScript(inside, name, passed) && call.program !== 'npm' && name) runsTool(call, options, rest);
+  const own = new Options(
+    call.args.slice(0, call.program === 'npm' ? ownEnd(call.args) : call.args.length - args.length),
+    { valued: valuedFor(call) },
+  );
+  for (const shell of own.values('--script-shell')) call.exec([shell]);
+  const selectors = [...own.values(SELECTS), ...own.values('-w').filter((value) => value !== 's')];
+  const found =
+    selectors.length > 0 || own.has(IN_EVERY_PACKAGE) || own.value('-w') === 's'
+      ? runWorkspaceScript(inside, selectors, name, passed)
+      : runPackageScript(inside, name, passed);
+  if (!found && call.program !== 'npm' && name) runsTool(call, options, rest);
 };
+
+/** npm takes options from anywhere before `--`, and the others only from before the script's name. */
+function ownEnd(args: string[]): number {
+  return args.includes('--') ? args.indexOf('--') : args.length;
+}
+
+/** For pnpm, `-w` is the root of the workspace and takes no value. */
+function valuedFor(call: Invocation): string {
+  return call.program === 'pnpm' ? NODE_VALUED : NPM_VALUED;
+}
 
 const uninstalls: Handler = (call, options) => {
   if (options.operands.includes('sallyport')) call.change('guard', 'destroy', 'uninstall Sallyport');
 };
 
-const nodeManager: Program = table(
-  { valued: NODE_VALUED },
-  {
-    'exec|x|dlx': runsTool,
-    'run|run-script': runsScript,
-    'workspace *': (call, _, rest) => nodeManager(call.with(rest)),
-    npm: (call, _, rest) => nodeManager(call.with(rest)),
-    publish,
-    'unpublish|deprecate': withdraw,
-    'dist-tag|dist-tags|tag add|set|rm|remove': applies('registry', 'change which version users of a package get'),
-    'owner|author|access|team|org add|rm|remove|set|grant|revoke|public|restricted|destroy': changeAccess,
-    'token revoke|rm|delete': destroys('registry', 'revoke a registry token'),
-    'token create': printsCredential('a new registry token'),
-    'config get *_auth*': printsCredential('a registry token'),
-    'uninstall|remove|rm|un|r|unlink': uninstalls,
-    'ls|list|ll|view|info|show|outdated|why|explain|search|whoami|root|prefix|help': reads,
-    'install|i|ci|add|update|up|upgrade|init|create|link|pack|audit|cache|config|version|dedupe|prune|rebuild|store|pm|set':
-      harmless,
-    '*': (call, options) => {
-      if (call.program !== 'npm' || /^(test|t|start|stop|restart)$/.test(options.operands[0] ?? '')) {
-        runsScript(call, options, call.args.slice(options.positions[0]));
-      }
-    },
+const nodeManager: Program = (call) => (call.program === 'pnpm' ? pnpm : npm)(call);
+
+const NODE_COMMANDS: Record<string, Row> = {
+  'exec|x|dlx': runsTool,
+  'run|run-script': runsScript,
+  'workspace *': (call, options, rest) => nodeManager(call.with([`--filter=${options.operands[1]}`, ...rest])),
+  'workspaces foreach': (call, _, rest) => nodeManager(call.with(['--all', ...rest])),
+  'workspaces run': (call, _, rest) => nodeManager(call.with(['--all', 'run', ...rest])),
+  pack: (call, options) => call.print(options.has('--pack-destination --json') ? ANY : `${NAME}.tgz\n`),
+  npm: (call, _, rest) => nodeManager(call.with(rest)),
+  publish,
+  'unpublish|deprecate': withdraw,
+  'dist-tag|dist-tags|tag add|set|rm|remove': applies('registry', 'change which version users of a package get'),
+  'owner|author|access|team|org add|rm|remove|set|grant|revoke|public|restricted|destroy': changeAccess,
+  'token revoke|rm|delete': destroys('registry', 'revoke a registry token'),
+  'token create': printsCredential('a new registry token'),
+  'config get *_auth*': printsCredential('a registry token'),
+  'uninstall|remove|rm|un|r|unlink': uninstalls,
+  'ls|list|ll|view|info|show|outdated|why|explain|search|whoami|root|prefix|help': reads,
+  'install|i|ci|add|update|up|upgrade|init|create|link|audit|cache|config|version|dedupe|prune|rebuild|store|pm|set':
+    harmless,
+  '*': (call, options) => {
+    if (call.program !== 'npm' || /^(test|t|start|stop|restart)$/.test(options.operands[0] ?? '')) {
+      runsScript(call, options, call.args.slice(options.positions[0]));
+    }
   },
-);
+};
+
+const npm = table({ valued: NPM_VALUED }, NODE_COMMANDS);
+const pnpm = table({ valued: NODE_VALUED }, NODE_COMMANDS);
 
 const publisher = (rows: Record<string, Row>, dryRun = ''): Program => table({ dryRun }, rows);
 
@@ -78,6 +112,8 @@ export const publishing: Family = {
     'uv poetry pdm hatch rye flit maturin': publisher({
       run: runsTool,
       'tool run': runsTool,
+      'env|venv activate': printsSetup,
+      'generate-shell-completion': printsSetup,
       'publish|upload': publish,
     }),
     twine: publisher({ upload: publish }),
@@ -99,7 +135,10 @@ export const publishing: Family = {
     'mvn mvnw gradle gradlew sbt lein': buildTool,
     'dart flutter': publisher({ 'pub publish': publish }, '-n'),
     pod: publisher({ 'trunk|repo push': publish, 'trunk delete|deprecate': withdraw }),
-    'deno jsr vsce ovsx lerna changeset nx rush anaconda conan cabal stack snapcraft choco ansible-galaxy oras crane':
+    lerna: table({ valued: '--scope' }, { run: runsInPackages, publish }),
+    'gh-pages ghp-import': publisher({ '': publishSite }, '--no-push'),
+    'mkdocs docusaurus hexo': publisher({ 'gh-deploy|deploy': publishSite }),
+    'deno jsr vsce ovsx changeset nx rush anaconda conan cabal stack snapcraft choco ansible-galaxy oras crane':
       publisher({
         'publish|upload|push': publish,
         'release|collection|role publish': publish,

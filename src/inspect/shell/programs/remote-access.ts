@@ -1,5 +1,6 @@
 import type { Family, Invocation, Program } from '../invocation.ts';
 import type { Remote } from '../scope.ts';
+import { excludedNames } from '../secrets-below.ts';
 import { DOWNLOAD, SOME_PATH } from '../symbolic.ts';
 import { type Handler, isDryRun, reads, table } from '../table.ts';
 import { nameOf } from './files.ts';
@@ -47,7 +48,7 @@ const transfer: Program = (call) => {
   for (const source of sources) {
     const from = splitRemote(source);
     if (from) call.connect(from.host);
-    const content = from ? DOWNLOAD : call.read(source, recursive);
+    const content = from ? DOWNLOAD : call.read(source, recursive, excludedNames(options));
     if (options.has('--remove-source-files')) {
       if (from) call.change('host', 'destroy', `delete the copied files from ${from.host}`);
       else call.delete(source, { recursive });
@@ -112,7 +113,7 @@ const rcloneTarget =
     if (!splitRemote(target))
       return deletes ? call.delete(target, { recursive: true }) : call.write(`${target}/${SOME_PATH}`);
     for (const source of paths.slice(0, -1))
-      if (!splitRemote(source)) call.session.expose(call.read(source, true), 'sent');
+      if (!splitRemote(source)) call.session.expose(call.read(source, true, excludedNames(options)), 'sent');
     if (deletes) call.change('cloud', 'destroy', `delete files in ${target}`);
   };
 

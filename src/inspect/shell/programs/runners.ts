@@ -1,15 +1,15 @@
-import { LIMITS } from '../../../core/limits.ts';
-import { isRecord, shellQuote } from '../../../core/text.ts';
-import { findUpwards, joinPath } from '../../paths.ts';
-import type { Family, Invocation, Program } from '../invocation.ts';
-import { isExact } from '../locate.ts';
+import type { Family, Program } from '../invocation.ts';
 import { Options } from '../options.ts';
-import { withoutMarks } from '../symbolic.ts';
-import { type Handler, printsSetup, table } from '../table.ts';
+import { type Handler, harmless, isDryRun, printsSetup, table } from '../table.ts';
+import { judgeTaskName, runMatchingScripts, runWorkspaceScript } from './package-scripts.ts';
+import { runsRecipes } from './recipes.ts';
 import { splitEnvironment } from './wrappers.ts';
 
 const RUNNER_VALUED = `-p --package -w --workspace --from --with --with-requirements --python --extra --group --project
   --directory --env-file --spec -n --name --prefix --filter --config --only-group --index --cwd -e --environment --env`;
+
+/** Sallyport from a git URL or a packed file. */
+const OWN_PACKAGE = /(^|[/:])sallyport(\.git|-[\d.]+tgz)?(#[^#/]*)?$/;
 
 /** Runs the rest of the line as a command, as `npx` and `uv run` do. */
 export const runsTool: Handler = (call, _, rest) => {
@@ -20,7 +20,7 @@ export const runsTool: Handler = (call, _, rest) => {
   const { env, argv } = splitEnvironment(call, options.operands);
   const [tool, ...args] = argv;
   if (tool === undefined) return;
-  const name = tool.replace(/(?<=.)(@|==)[^/]*$/, '');
+  const name = OWN_PACKAGE.test(tool) ? 'sallyport' : tool.replace(/(?<=.)(@|==)[^/]*$/, '');
   const script = name.endsWith('.py') || options.has('-m --module');
   const start = script ? ['python', ...(name.endsWith('.py') ? [] : ['-m'])] : [];
   call.wrap([...start, PACKAGE_PROGRAMS[name] ?? name, ...args], { env, via, cwd: options.value('--directory --cwd') });
@@ -39,51 +39,29 @@ const PACKAGE_PROGRAMS: Record<string, string> = Object.assign(Object.create(nul
   'dotenv-cli': 'dotenv',
 });
 
-const DESTRUCTIVE_TASK =
-  /(^|[:_-])((db|database|schema)[:_-](reset|drop|wipe|nuke)|(reset|drop|wipe|nuke)[:_-](db|database)|migrate[:_-](reset|fresh))($|[:_-])/;
-
-/** A task whose body cannot be read is judged by its name, where that leaves no doubt. */
-function judgeTaskName(call: Invocation, name: string): void {
-  if (DESTRUCTIVE_TASK.test(name) && !/test/.test(name))
-    call.change('database', 'destroy', `run the task ${name}, which by its name drops a database`);
-}
-
-/** Follows a script in the nearest package.json. Returns whether there is one by that name. */
-export function runPackageScript(call: Invocation, name: string, args: string[]): boolean {
-  const here = call.locate('.');
-  const folder = isExact(here) ? findUpwards(here.path, 'package.json', call.session.files) : undefined;
-  const manifest = folder && joinPath(folder, 'package.json');
-  const scripts = manifest ? scriptsIn(call, manifest) : {};
-  if (!folder || typeof scripts[name] !== 'string') {
-    judgeTaskName(call, name);
-    return false;
-  }
-  for (const stage of [`pre${name}`, name, `post${name}`]) {
-    const body = scripts[stage];
-    const caller = `${manifest}#${stage}`;
-    if (typeof body !== 'string' || call.scope.callers.includes(caller)) continue;
-    const text = withoutMarks(body) + (stage === name ? args.map((arg) => ` ${shellQuote(arg)}`).join('') : '');
-    call.shell(text, { cwd: withoutMarks(folder), script: caller });
-  }
-  return true;
-}
-
-function scriptsIn(call: Invocation, manifest: string): Record<string, unknown> {
-  const { files } = call.session;
-  const text = files.content(manifest) ?? files.read(call.locate(manifest).path, LIMITS.settingsBytes)?.text ?? '';
-  call.session.spend(text.length >> 9);
-  try {
-    const { scripts } = JSON.parse(text);
-    return isRecord(scripts) ? scripts : {};
-  } catch {
-    return {};
-  }
-}
-
-const taskRunner: Program = (call) => {
-  const options = call.options({ valued: '-C -f -j -d --directory --file' });
-  if (!options.has('-n --dry-run --dry --just-print')) for (const name of options.operands) judgeTaskName(call, name);
+/** `run-s clean build:*` */
+const runsScripts: Program = (call) => {
+  for (const task of call.options({ valued: '--max-parallel --npm-path' }).operands)
+    runMatchingScripts(call, task.split(' ')[0] ?? '');
 };
+
+/** Runs each operand as its own shell command. `npm:build` is short for a script. */
+const runsEach: Program = (call) => {
+  for (const command of call.options({ valued: '-n --names -c --prefix-colors -p --prefix -s --success' }).operands) {
+    const script = /^(?:npm|pnpm|yarn|bun):(\S+)/.exec(command)?.[1];
+    if (script) runMatchingScripts(call, script);
+    else call.shell(command);
+  }
+};
+
+/** `turbo run build` and `lerna run build` */
+export const runsInPackages: Handler = (call, options) => {
+  for (const task of options.operands.slice(options.operands[0] === 'run' ? 1 : 0, options.separator))
+    runWorkspaceScript(call, options.values('-F --filter --scope'), task, []);
+};
+
+const runsOption = (option: string): Program =>
+  table({ valued: option }, { '': (call, options) => call.shell(options.values(option).join('\n')) });
 
 /** Runs what follows `--`. */
 export const runsAfterSeparator: Handler = (call, options, rest) => {
@@ -106,7 +84,20 @@ export const runners: Family = {
     direnv: table({}, { exec: (call, _, rest) => call.wrap(rest.slice(1)), 'hook|export': printsSetup }),
     'ssh-agent dircolors starship zoxide opam luarocks register-python-argcomplete': table({}, { '': printsSetup }),
     'aws-vault chamber dotenvx': table({}, { 'exec|run': runsAfterSeparator }),
-    'make gmake just task': taskRunner,
+    'make gmake just': runsRecipes,
+    task: (call) => {
+      const options = call.options({ valued: '-d -t --dir --taskfile' });
+      if (!isDryRun(options, '-n --dry')) for (const name of options.operands) judgeTaskName(call, name);
+    },
+    'run-s run-p npm-run-all': runsScripts,
+    'concurrently hyperfine': runsEach,
+    turbo: table({ valued: '-F --filter' }, { '--dry|--dry-run': harmless, '': runsInPackages }),
+    nodemon: runsOption('-x --exec'),
+    'nix-shell': runsOption('--run --command'),
+    nix: (call) => {
+      const at = call.args.findIndex((arg) => arg === '-c' || arg === '--command');
+      if (at >= 0) call.wrap(call.args.slice(at + 1));
+    },
   },
   examples: {
     stops: [

@@ -1,19 +1,43 @@
 import type { Family, Invocation, Program } from '../invocation.ts';
-import { ANY, asWritten, derivedFrom, NAME } from '../symbolic.ts';
-import { partOf } from './readers.ts';
+import { ANY, asWritten, derivedFrom, isUnbounded, linesOf, NAME, partOf, someLines } from '../symbolic.ts';
+import { lookUp } from '../variables.ts';
+import { selectProcesses } from './processes.ts';
+import { firstFields } from './readers.ts';
+import { namesOnly } from './settings.ts';
 
 const sed: Program = (call) => {
   // BSD sed takes an empty suffix as its own argument.
   const args = call.args.filter((arg, index) => arg !== '' || call.args[index - 1] !== '-i');
-  const options = call.with(args).options({ valued: '-e -f -l --expression --file', attached: '-i' });
+  const options = call
+    .with(args)
+    .options({ valued: '-e -f -l --expression --file', attached: '-i', abbreviated: true });
   const inOption = options.has('-e -f --expression --file');
   const script = asWritten((inOption ? options.values('-e --expression') : options.operands.slice(0, 1)).join('\n'));
   const paths = options.operands.slice(inOption ? 0 : 1);
   const content = call.input(paths) + followSedScript(script, call);
   if (!options.has('-f --file')) call.fullyKnown();
   if (options.has('-i --in-place')) for (const path of paths) call.write(path);
-  else call.print(/^s(.)=\.[*+]\$?\1[^&\\]*$/.test(script) ? ANY : derivedFrom(content));
+  else call.print(HIDES_VALUES.test(script) ? namesOnly(call, content) : respell(content, script));
 };
+
+/** Replaces all that follows the first `=`. */
+const HIDES_VALUES = /^s(.)(?:=\.[*+]\$?\1[^&\\]*|\^?\\?\((?:\[\^=\]\\?[*+])?=?\\?\)=?\.[*+]\$?\1\\1[^&\\]*)$/;
+
+/** Substitutions that bring in no slash leave a name a name, and a path in its folder. */
+function respell(content: string, script: string): string {
+  if (isUnbounded(content)) return derivedFrom(content);
+  if (/^[\d,$]+[pdq]$/.test(script)) return someLines(content);
+  const edits = script.split(/[;\n]/).map((edit) => edit.trim().split(edit.trim().charAt(1)));
+  if (!edits.every((parts) => parts.length === 4 && parts[0] === 's' && !/[/~]|^\.*$(?<=\.)/.test(parts[2] ?? '')))
+    return derivedFrom(content);
+  const [line = '', ...others] = linesOf(content);
+  const folder = line.slice(0, line.lastIndexOf('/') + 1);
+  const sparesFolder = ([, pattern = '']: string[]): boolean => {
+    const literal = pattern.replace(/\\(?=\.)|\$$/g, '');
+    return /^[\w .-]+$/.test(literal) && (pattern.endsWith('$') || !folder.includes(literal));
+  };
+  return folder !== '' && others.length === 0 && edits.every(sparesFolder) ? `${folder}${NAME}\n` : partOf(content);
+}
 
 /** Finds the commands of a sed script that run a program or touch a file. Returns what they read. */
 function followSedScript(script: string, call: Invocation): string {
@@ -41,6 +65,7 @@ function followSedScript(script: string, call: Invocation): string {
       const delimiter = script.charAt(at++);
       skipPast(delimiter);
       skipPast(delimiter);
+      for (; /[\dgpiImMe]/.test(script.charAt(at)); at++) if (script[at] === 'e') call.shell(ANY);
     } else if (/[A-Za-z]/.test(command) && !'dDgGhHiIlMmnNpPqQxzF'.includes(command)) {
       // sed rejects the whole script.
       break;
@@ -56,7 +81,7 @@ const awk: Program = (call) => {
   const inOption = options.has('-f --file -e');
   const script = asWritten(inOption ? options.values('-e').join('\n') : (options.operands[0] ?? ''));
   const paths = options.operands.slice(inOption ? 0 : 1).filter((operand) => !/^\w+=/.test(operand));
-  const content = call.input(paths);
+  let content = call.input(paths);
   const strings: string[] = [];
   const code = script.replace(
     AWK_STRING,
@@ -64,6 +89,9 @@ const awk: Program = (call) => {
   );
   const text = (index: string | undefined): string => strings[Number(index)] ?? ANY;
 
+  for (const [, literal] of code.matchAll(/\bgetline\b[\w $]{0,80}<\s*(?:"(\d+)")?/g))
+    content += call.read(text(literal));
+  for (const [, literal] of code.matchAll(/\bENVIRON\["(\d+)"/g)) content += lookUp(text(literal), call).join('');
   for (const [, literal, closed] of code.matchAll(/\bsystem\s*\(\s*(?:"(\d+)")?\s*(\))?/g))
     call.shell(text(literal) + (closed ? '' : ANY));
   for (const [, literal] of code.matchAll(/(?<!\|)\|&?\s*"(\d+)"/g))
@@ -73,11 +101,25 @@ const awk: Program = (call) => {
     call.write(text(literal), { content: derivedFrom(content) });
   if (!inOption && !/getline|\bprintf?\b[^;{}]{0,200}[>|]/.test(code)) call.fullyKnown();
 
-  const onlyNames =
-    options.value('-F') === '=' && /\{\s*print \$1;?\s*\}$/.test(code) && code.split('print').length === 2;
   if (options.value('-i') === 'inplace') for (const path of paths) call.write(path);
-  else call.print(onlyNames ? NAME : strings.length > 0 ? derivedFrom(content) : partOf(content));
+  else call.print(awkOutput(call, content, code, options.value('-F --field-separator')));
 };
+
+/** `code` has a number in place of the text of each string. */
+function awkOutput(call: Invocation, input: string, code: string, separator: string | undefined): string {
+  const start = code.indexOf('{');
+  const [condition, action] = [code.slice(0, Math.max(0, start)).trim(), code.slice(start)];
+  const picks = condition !== '' && !/^(NR|!)/.test(condition);
+  const content = picks ? selectProcesses(call, input, [/\/([^/]*)\//.exec(condition)?.[1] ?? condition]) : input;
+  if (separator && /^\{\s*print \$1[\s;]*\}\s*$/.test(action)) return firstFields(call, someLines(content), separator);
+  const printed = action.replace(/length\(\$\w+\)|\$\d ?[=!]= ?"\d+"/g, '0');
+  const printsNames =
+    /^\{\s*printf?\b[^;{}]*;?\s*\}\s*$/.test(printed) &&
+    /\$1|0/.test(printed) &&
+    !/\$(?!1\b)|getline|ENVIRON/.test(printed);
+  if (separator === '=' && printsNames) return namesOnly(call, content);
+  return code.includes('"') ? derivedFrom(content) : partOf(content);
+}
 
 const editor: Program = (call) => {
   const paths = call.options({ valued: '-c -u -S --cmd' }).operands.filter((operand) => !operand.startsWith('+'));

@@ -24,6 +24,14 @@ const wraps =
     call.wrap(argv, { env });
   };
 
+/** A wrapper that can also write what it measures to a file. */
+const measures =
+  (valued: string): Program =>
+  (call) => {
+    for (const path of call.options({ valued, stopAtOperand: true }).values('-o --output --log-file')) call.write(path);
+    wraps(valued)(call);
+  };
+
 const sudo: Program = (call) => {
   const options = call.options({
     valued: '-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir --prompt --host',
@@ -136,12 +144,6 @@ const tmux: Program = (call) => {
   call.shell(keys.join(' '));
 };
 
-/** Runs each operand as its own shell command. */
-const runsEach: Program = (call) => {
-  for (const command of call.options({ valued: '-n --names -c --prefix-colors -p --prefix -s --success' }).operands)
-    call.shell(command);
-};
-
 export const wrappers: Family = {
   programs: {
     'sudo doas pkexec sudoedit run0': sudo,
@@ -149,13 +151,12 @@ export const wrappers: Family = {
     env,
     'nohup setsid caffeinate unbuffer chronic busybox toybox shx cross-env noglob nocorrect eatmydata fakeroot torsocks proxychains proxychains4 command builtin':
       wraps(),
-    'time gtime': wraps('-f -o --format --output'),
+    'time gtime': measures('-f -o --format --output'),
     'timeout gtimeout': wraps('-k -s --kill-after --signal', 1),
     'nice ionice stdbuf': wraps('-n -c -i -o -e --adjustment --class'),
     'taskset chrt gosu su-exec faketime': wraps('', 1),
-    'strace ltrace valgrind xvfb-run systemd-run nsenter unshare firejail': wraps(
-      '-o -e -p -s -n -u -t --unit --target',
-    ),
+    'strace ltrace valgrind': measures('-o -e -p -s -u --output'),
+    'xvfb-run systemd-run nsenter unshare firejail': wraps('-o -e -p -s -n -u -t --unit --target'),
     chroot: (call) => {
       const [root = '', ...argv] = call.options({ stopAtOperand: true }).operands;
       call.exec(argv, {
@@ -168,7 +169,6 @@ export const wrappers: Family = {
     xargs,
     parallel,
     watch: runsText('-n --interval'),
-    'concurrently hyperfine': runsEach,
     'at batch': (call) => call.shell(call.stdin),
     screen: wraps('-S -X -p -c'),
     tmux,

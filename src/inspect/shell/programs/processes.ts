@@ -1,0 +1,96 @@
+import { names } from '../../../core/text.ts';
+import type { Family, Invocation, Program } from '../invocation.ts';
+import { ANY, asWritten, NAME, SOURCES } from '../symbolic.ts';
+
+/** Killing by one of these names reaches far more than the agent's own job. */
+const SHARED_PROCESS =
+  names(`node python python3 java ruby bash zsh sh ssh sshd systemd init launchd docker dockerd containerd
+  postgres postgresql mysql mysqld mariadbd mongod redis redis-server nginx apache2 httpd chrome firefox code tmux cron xorg
+  finder dock windowserver loginwindow gnome-shell networkmanager claude codex gemini cursor`);
+
+/** The shared program that a pattern picks out, such as `node` for `[n]ode|vite`. It is '' if anything matches. */
+function sharedName(pattern: string): string | undefined {
+  return asWritten(pattern)
+    .toLowerCase()
+    .split(/\\?\|/)
+    .map((choice) => choice.replace(/\.\*|[[\]()^$*]|^\.$/g, ''))
+    .find((name) => name === '' || SHARED_PROCESS.has(name));
+}
+
+/** What is left of a list of processes after a filter keeps the lines that match one of these patterns. */
+export function selectProcesses(call: Invocation, text: string, patterns: string[]): string {
+  return text.replace(SOURCES, (mark) => {
+    if (call.session.source(mark)?.processes === undefined) return mark;
+    const name = patterns.map(sharedName).find((found) => found !== undefined);
+    return name === undefined ? ANY : call.session.sourceMark({ processes: name });
+  });
+}
+
+function endAll(call: Invocation, name: string): void {
+  call.change(
+    'host',
+    'destroy',
+    name ? `end every ${name} process, not only this job's` : 'end every process of a user',
+  );
+}
+
+const kill: Program = (call) => {
+  const [first = '', ...rest] = call.args;
+  if (/^-(0|l|L)$/.test(first)) return call.fullyKnown();
+  const targets = /^-[sn]$/.test(first) ? rest.slice(1) : first.startsWith('-') && rest.length > 0 ? rest : call.args;
+  if (targets.some((target) => target === '-1' || target === '1'))
+    call.change('host', 'destroy', 'end every process, or the first one');
+  for (const { processes } of call.session.sourcesIn(targets.join('')))
+    if (processes !== undefined) endAll(call, processes);
+};
+
+/** The shared program that `pkill` or `pgrep` picks out. */
+function pickedName(call: Invocation): string | undefined {
+  const args = call.args.filter((arg) => !/^-([A-Z]{3,}\d?|\d+)$/.test(arg));
+  const options = call.with(args).options({ valued: '-u -U -g -G -P -s -t -F --signal --user --pidfile' });
+  if (options.has('-P -g -F -n --parent --pidfile --newest --help')) return undefined;
+  return options.operands.length === 0 ? '' : options.operands.map(sharedName).find((name) => name !== undefined);
+}
+
+const killByName: Program = (call) => {
+  const name = call.args.includes('-0') || call.args.includes('-l') ? undefined : pickedName(call);
+  if (name !== undefined) endAll(call, name);
+};
+
+const findByName: Program = (call) => {
+  const processes = call.options().has('-c --count') ? undefined : pickedName(call);
+  call.fullyKnown();
+  call.print(`${processes === undefined ? NAME : call.session.sourceMark({ processes })}\n`);
+};
+
+const ps: Program = (call) => {
+  const named = call.options({ valued: '-C -o -p' }).value('-C');
+  const listsAll = /^-?[a-zA-Z]*[aexAu]/.test(call.args[0] ?? '');
+  const processes = named === undefined ? (listsAll ? '' : undefined) : sharedName(named);
+  call.fullyKnown();
+  if (processes !== undefined) call.print(ANY + call.session.sourceMark({ processes }));
+};
+
+export const processes: Family = {
+  programs: { kill, 'pkill killall killall5': killByName, 'pgrep pidof': findByName, ps },
+  examples: {
+    stops: [
+      'kill -9 -1',
+      'killall -9 node',
+      'pkill -u deploy',
+      "pkill -f 'node|python'",
+      'kill $(pgrep node)',
+      "ps aux | grep '[n]ode' | grep -v grep | awk '{print $2}' | xargs kill -9",
+      "ps -ef | awk '/python/ {print $2}' | xargs kill",
+    ],
+    passes: [
+      'kill -9 4312',
+      'kill %1',
+      'lsof -ti :3000 | xargs kill',
+      'pkill -f "node server.js"',
+      'kill $(pgrep -f "vite --port 5173")',
+      "ps aux | grep node | grep server.js | awk '{print $2}' | xargs kill",
+      'ps aux | grep node',
+    ],
+  },
+};
