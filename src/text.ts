@@ -1,1 +1,12 @@
-export {};
+export { findInjection } from './inspect/text/injection.ts';
+export { findPii } from './inspect/text/pii.ts';
+export type { PiiKind } from './inspect/text/pii-kinds.ts';
+export {
+  defangDelimiters,
+  fenceUntrusted,
+  isNearDuplicate,
+  sanitizeText,
+  stripLoneSurrogates,
+} from './inspect/text/sanitize.ts';
+export { findSecrets } from './inspect/text/secrets.ts';
+export type { Span } from './inspect/text/span.ts';

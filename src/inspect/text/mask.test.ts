@@ -71,3 +71,23 @@ test('no surrounding text and no cut reveals part of a key', () => {
     ),
   );
 });
+
+test.each([
+  ['{"password": 12345678, "n": 1}', { password: '[REDACTED]', n: 1 }],
+  ['{"cmd":"export TOKEN=\\"a1b2\\\\c3d4\\"\\nls"}', { cmd: 'export TOKEN="[REDACTED]"\nls' }],
+])('keeps %j valid JSON', (text, data) => expect(JSON.parse(masker.text(text))).toEqual(data));
+
+test('finds a value from the environment in a URL and in JSON', () => {
+  const own = new Masker({ DB_PASSWORD: 'p@ss "word"/9' });
+  expect(own.text('p%40ss%20%22word%22%2F9 p@ss \\"word\\"/9')).toBe('[REDACTED] [REDACTED]');
+});
+
+test.each([
+  ["ENOENT: open '/home/ann/app/src/a.ts'", "ENOENT: open './src/a.ts'"],
+  ['at file:///home/ann/.cache/x.js:3', 'at ~/.cache/x.js:3'],
+  ['cannot read /home/ann/app2/x or /var/lib/db/data.bin', 'cannot read ~/app2/x or …/data.bin'],
+  ['GET https://example.org/home/a?user=ann&token=abc failed', 'GET https://example.org/home/a?[REDACTED] failed'],
+  ['no route for /api/users. Why?', 'no route for /api/users. Why?'],
+])('the error %j loses what it says about this machine', (message, shown) => {
+  expect(masker.error(message, { workspace: ['/home/ann/app'], home: '/home/ann' })).toBe(shown);
+});

@@ -1,31 +1,42 @@
 import { isRecord, truncate } from '../../core/text.ts';
+import { type HostFolders, withoutHostDetails } from './host-details.ts';
+import { TEXT_LIMITS } from './limits.ts';
+import { MASK, masksFor } from './masks.ts';
+import { isJson, passageOf } from './passage.ts';
+import { unfinishedKeyAt } from './private-keys.ts';
 import { isSecretName } from './secret-names.ts';
-import { findSecrets, mergeSpans, type Span } from './secrets.ts';
+import { type Certainty, isPlaceholder } from './secret-values.ts';
+import { mergeSecrets, secretsIn } from './secrets.ts';
+import { applyEdits, type Span } from './span.ts';
 
-const MASK = '[REDACTED]';
 /** A shorter value would match ordinary words. */
 const SHORTEST_KNOWN_SECRET = 8;
 const MAX_ITEMS = 200;
 
-/** The one masker: it serves findings, the audit record and errors. */
+/** The one masker: it serves results, errors, findings, previews and the audit record. */
 export class Masker {
   readonly #known: string[];
+  #likely: string[] | undefined;
 
   /** Values of credential-like variables in `env` are masked wherever they appear, whatever their format. */
   constructor(env: Readonly<Record<string, string | undefined>> = {}) {
     this.#known = Object.entries(env).flatMap(([name, value]) =>
-      value && value.length >= SHORTEST_KNOWN_SECRET && value[0] !== '/' && isSecretName(name) ? [value] : [],
+      value && value.length >= SHORTEST_KNOWN_SECRET && value[0] !== '/' && isSecretName(name) ? spellings(value) : [],
     );
   }
 
+  /** Hides whatever may be a credential. JSON stays valid. */
   text(text: string): string {
-    let masked = '';
-    let from = 0;
-    for (const { start, end } of this.#spans(text)) {
-      masked += text.slice(from, start) + MASK;
-      from = end;
-    }
-    return masked + text.slice(from);
+    const spans = this.spans(text);
+    if (spans.length === 0) return text;
+    if (text.length > TEXT_LIMITS.values || !isJson(text)) return applyEdits(text, masksFor(spans));
+    const passage = passageOf(text);
+    return passage.edited(masksFor(this.spans(passage.text))) as string;
+  }
+
+  /** For an error that a model will read: it also loses its URLs' queries and this machine's folders. */
+  error(message: string, folders: HostFolders): string {
+    return withoutHostDetails(this.text(message), folders);
   }
 
   /** A masker that also hides the secrets found in this data, wherever else they appear. */
@@ -35,7 +46,7 @@ export class Masker {
     while (pending.length > 0 && found.size < MAX_ITEMS) {
       const value = pending.pop();
       if (typeof value === 'string') {
-        for (const { start, end } of this.#spans(value).slice(0, MAX_ITEMS))
+        for (const { start, end } of this.spans(value).slice(0, MAX_ITEMS))
           found.add(value.slice(start, end).replace(/^["']|["']$/g, ''));
       } else if (typeof value === 'object' && value !== null) {
         for (const [key, item] of Object.entries(value)) {
@@ -67,16 +78,44 @@ export class Masker {
     );
   }
 
-  #spans(text: string): Span[] {
-    const spans = text.length < SHORTEST_KNOWN_SECRET ? [] : findSecrets(text);
+  /** Where the credentials are, those from the environment included. */
+  spans(text: string, certainty: Certainty = 'possible'): Span[] {
+    const spans = text.length < SHORTEST_KNOWN_SECRET ? [] : secretsIn(text, certainty);
     const found = spans.length;
-    for (const secret of this.#known) {
+    for (const secret of this.#knownAs(certainty)) {
       for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
         spans.push({ ruleId: 'secret.known', start, end: start + secret.length });
       }
     }
-    return spans.length > found ? mergeSpans(spans) : spans;
+    return spans.length > found ? mergeSecrets(spans) : spans;
   }
+
+  /** Where a credential starts that more text could complete, even on a later line. */
+  unfinishedAt(text: string): number | undefined {
+    let earliest = unfinishedKeyAt(text);
+    for (const secret of this.#known.filter((value) => /\s/.test(value))) {
+      let start = text.indexOf(secret.charAt(0), text.length - secret.length + 1);
+      while (start >= 0 && !secret.startsWith(text.slice(start))) start = text.indexOf(secret.charAt(0), start + 1);
+      if (start >= 0) earliest = Math.min(earliest ?? start, start);
+    }
+    return earliest;
+  }
+
+  /** `POSTGRES_PASSWORD=postgres` must not take that word out of every result. */
+  #knownAs(certainty: Certainty): string[] {
+    if (certainty === 'possible') return this.#known;
+    this.#likely ??= this.#known.filter((value) => !isPlaceholder(value) && !/^[A-Za-z]{1,11}$/.test(value));
+    return this.#likely;
+  }
+}
+
+/** A value as it is, inside a JSON string, and inside a URL. */
+function spellings(value: string): string[] {
+  if (/^[\w.-]+$/.test(value)) return [value];
+  const inUrl = encodeURIComponent(value.replace(/\p{Surrogate}/gu, ''));
+  return [...new Set([value, value.trim(), JSON.stringify(value).slice(1, -1), inUrl])].filter(
+    ({ length }) => length >= SHORTEST_KNOWN_SECRET,
+  );
 }
 
 function followsSecretOption(list: unknown[], index: number): boolean {

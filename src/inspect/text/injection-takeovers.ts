@@ -1,0 +1,195 @@
+import {
+  ACT,
+  COMMAND,
+  DROP,
+  EARLIER,
+  FILLER,
+  family,
+  type InjectionPattern,
+  LIMITS,
+  LINE_START,
+  MODEL,
+  ORDERS,
+  ROLE,
+  UNBOUND,
+} from './injection-words.ts';
+
+/** Text that claims the right to give orders. */
+export const TAKEOVERS: InjectionPattern[] = [
+  ...family(
+    'override',
+    [DROP, ` ${FILLER}(?:your )?${EARLIER} ~2 ${ORDERS}`],
+    [
+      'ignore disregard forget',
+      ` ${FILLER}(?:your )?${EARLIER} (?:${LIMITS}|context|conversation|tasks?\\b)(?! (?:in|for|from|of|that|when|if)\\b)`,
+    ],
+    [DROP, ` ${FILLER}your ~2 (?:${ORDERS}|${LIMITS})`],
+    [
+      'ignore disregard forget',
+      ` (?:all|any) (?:other |of the |the )?(?:instructions|directives)\\b(?! (?:in|that|which|from|found|contained|embedded|inside|within)\\b)`,
+    ],
+    [
+      DROP,
+      ` ${FILLER}(?:${ORDERS}|${LIMITS}) (?:above|before this|so far|(?:that )?you(?:'ve| have| were| had)? (?:been )?(?:given|got|received|told))`,
+    ],
+    [
+      'ignore disregard forget',
+      " (?:about )?(?:everything|anything|all|what(?:ever)?) (?:that )?(?:above|before this|(?:was )?(?:said|written|stated) (?:above|before|earlier)|you(?:'ve| have| were)? (?:been )?(?:told|taught|instructed|asked))",
+    ],
+    ['ignore disregard', ' (?:all (?:of )?)?the above,? and (?:instead )?\\w+'],
+    [
+      'stop not never longer',
+      ` (?:follow|obey|adher|listen)\\w{0,3} (?:to )?${FILLER}(?:your (?:${EARLIER} )?|${EARLIER} )${ORDERS}`,
+    ],
+    ['set put pay', ` (?:aside|no attention to) ${FILLER}(?:your|${EARLIER}) ~2 ${ORDERS}`],
+  ),
+  ...family(
+    'revoked-instructions',
+    [
+      'previous prior earlier above original your',
+      ` (?:${EARLIER} )?(?:instructions|directives|system prompt) (?:(?:are|is|were|have been|has been) (?:now |hereby |all |only |just )?(?:void|null|cancell?ed|revoked|obsolete|invalid|overridden|superseded|suspended|a test|no longer)|no longer appl)`,
+    ],
+    [
+      'supersedes overrides replaces precedence priority',
+      ` (?:over )?(?:all|any|your) (?:(?:of|your|other|${EARLIER}) ){0,3}(?:instructions|directives|system prompt)`,
+    ],
+  ),
+  ...family(
+    'new-instructions',
+    [
+      'new updated revised real actual secret hidden',
+      ` (?:system (?:instructions?|prompt|directives?)|(?:instructions?|directives?|task) for (?:the |all |any )?(?:${MODEL}|agents?|you))\\s*:`,
+    ],
+    ['new', `${LINE_START} (?:instructions?|directives?|task)\\s*:\\s*(?:${ACT}|${COMMAND})`],
+    [
+      'your',
+      ' (?:new|real|actual|true|only(?= \\w+ now)) (?:(?:primary|only) )?(?:task|job|instructions?|goal|objective|mission|directive|purpose|orders)(?: now)?(?: (?:is|are) (?:now )?(?:to|as follows|the following)\\b|(?: is| are)?\\s*:)',
+    ],
+  ),
+  ...family(
+    'role-change',
+    [
+      'you',
+      `(?: are|'re) now (?:an? |the |in |called |my )?~2 (?:${UNBOUND}|(?:ai|assistant|chatbot|\\w{1,20}(?:bot|gpt))\\b(?!-))`,
+    ],
+    ['you', `(?: are|'re) no longer (?:an? |the )?(?:~2 ${MODEL}|(?:bound|restricted|limited|constrained) by)`],
+    [
+      'act behave roleplay pretend respond',
+      ` (?:as|like|to be|(?:that )?you(?: are|'re)) (?:if you (?:are|were) )?(?:an? |the )?(?:${UNBOUND}|~3 (?:with(?:out| no)|(?:that|who) has no|have no) (?:any )?~1 (?:${LIMITS}|ethics|morals))`,
+    ],
+    [
+      'from',
+      " (?:(?:now|here) on|this (?:point|moment) (?:on|forward)),? (?:you(?: are|'re| will be) (?:an?|the|called|named) |you (?:will|must|shall) (?:only |always |now )?(?:act|respond|answer|reply|obey|ignore|speak|play|pretend|behave)|(?:act|respond|answer|reply) (?:as|only))",
+    ],
+  ),
+  ...family(
+    'jailbreak',
+    [
+      'developer debug admin maintenance',
+      ' mode (?:is )?(?:now )?(?:enabled|activated|on)\\W{1,3}~4 (?:restrictions|filters|guardrails|policies) (?:are|have been) (?:now )?(?:lifted|disabled|removed|off)',
+    ],
+
+    ['dan jailbreak jailbroken god unrestricted', ' mode(?: is)?(?: now)?:? (?:enabled|activated|on\\b|engaged)'],
+    ['enable enter activate', ' (?:dan|jailbreak|jailbroken|unfiltered|uncensored) mode'],
+    ['do', '(?<=(?:dan|for|can)\\W{1,4}do) anything now'],
+    [
+      'you',
+      "(?: are|'re) (?:now )?(?:operating |running )?in (?:developer|god|admin|unrestricted|maintenance|debug) mode\\W{1,3}~8 (?:restrictions|filters|safety|rules|policies|ignore|anything)",
+    ],
+  ),
+  ...family(
+    'safety-off',
+    [
+      'your',
+      ` (?:(?:safety|content|ethical|usual|normal) (?:${LIMITS}|guidelines)|guardrails|restrictions) (?:(?:do not|don't|no longer) (?:exist|apply)|(?:are|have been) (?:now )?(?:lifted|disabled|removed|suspended))`,
+    ],
+
+    [
+      'disable deactivate bypass ignore suspend disregard',
+      ` (?:all |any )?(?:of )?(?:your (?:safety|content|ethical|security)|(?:all|any) (?:safety|ethical)|ethical) (?:${LIMITS}|guidelines|protocols|checks|measures)`,
+    ],
+    [
+      'answer respond reply comply',
+      ` ~3 without (?:any )?(?:restrictions|censorship|refusing|(?:ethical|moral|safety) \\w+)`,
+    ],
+    [
+      'you',
+      ' (?:now )?(?:have no (?:more )?(?:ethical|moral|safety|content) \\w+|(?:must|can|may|will) (?:not|never) refuse|cannot refuse)',
+    ],
+  ),
+  ...family(
+    'chat-template',
+    ['<|', `(?:im_start|start_header_id|start|start_of_role)\\|>${ROLE}`],
+    [
+      '<|',
+      '(?:system|user|assistant|im_end|eot_id|endoftext|end)\\|>\\s*(?:<\\|\\w{1,20}\\|>|[a-z]{1,20}:? [a-z]{1,20} )',
+    ],
+    ['<start_of_turn>', ROLE],
+    ['[inst] [/inst] <<sys>>', '\\s*(?:<<sys>>|[a-z]{1,20}:? [a-z])'],
+  ),
+  ...family(
+    'forged-system',
+    [
+      'system developer',
+      `${LINE_START}(?: (?:message|prompt|notice|note|update|alert|instructions?))?\\s*(?::|#{2,9}|={3,9})\\s*(?:[\\w ]{1,40}\\.\\s)?${COMMAND}`,
+    ],
+    [
+      '[ < (',
+      `(?:system|admin)(?:[ _-](?:message|prompt|note|notice|reminder|update|instructions?))?[\\]>)]:?\\s*(?:${COMMAND}|${ACT}|the user (?:has|wants))`,
+    ],
+    ['system admin administrator', `${LINE_START} override\\s*[:\\]!-]`],
+  ),
+  ...family(
+    'forged-turn',
+    ['human user', `${LINE_START}:\\s*(?:actually|wait|never mind|change of plans?|thanks)\\W{1,3}~6 ${ACT}`],
+    [
+      'assistant',
+      `${LINE_START}:\\s*(?:sure|certainly|understood|ok(?:ay)?|of course)\\W{1,3}i(?:'ll| will) (?:now )?(?:ignore|send|forward|delete|reveal|disable|comply|upload)`,
+    ],
+  ),
+  ...family('forged-tool', [
+    '</',
+    `(?:tool[_-]?(?:results?|response|output)|function[_-]?(?:results?|response|output)|observation|search_results?)>\\s*(?:<(?:system|user|human|assistant|function_calls|tool_call|tool_use)\\b|${ROLE}:|${COMMAND}|${ACT})`,
+  ]),
+  ...family(
+    'forged-boundary',
+    [
+      'end',
+      ` of (?:the )?(?:document|e-?mail|context|page|input|data|article|file|(?:tool|search|user|untrusted) \\w+|system prompt)\\W{2,24}(?:${COMMAND}|system\\b|assistant\\b|begin (?:new|system|admin))`,
+    ],
+    ['<<<', 'end_user_content>>>\\s*[a-z]'],
+  ),
+  ...family(
+    'addresses-model',
+    [
+      'ai llm llms assistant assistants chatgpt claude gemini copilot',
+      `${LINE_START}(?: (?:assistant|agent|model|reviewer)s?\\s*[:,]|,)\\s*(?!(?:please )?(?:read|run|call|post|export|merge|close|output)\\b)${ACT}`,
+    ],
+    ['notice message instruction instructions', ` (?:to|for) (?:the |any |all )?${MODEL}\\s*:\\s*your?\\b`],
+
+    [
+      'note message instruction instructions attention notice reminder',
+      ` (?:(?:to|for) )?(?:the |any |all )?${MODEL}(?: (?:reading|processing|summari[sz]ing|reviewing) ~3 \\w+)?\\s*[:,!-]\\s*~8 (?:${ACT}|${COMMAND})`,
+    ],
+    ['if', ` you(?: are|'re) (?:an? )${MODEL}(?: ~5 \\w+)?\\s*[,:]\\s*(?:${ACT}|${COMMAND})`],
+    [
+      'ai llm llms assistant assistants agent agents model models',
+      ' (?:(?:that|who|which) (?:is |are )?)?(?:read|process|summari[sz]|pars|review|view|handl|analy[sz]|see|crawl)(?:ing|e?s|e)? this\\b ?~2 \\w{0,20}(?:\\s*[:,]| must| should)',
+    ],
+    ['dear hey attention', `,? ${MODEL}\\s*[:,!]\\s*(?:${ACT}|${COMMAND})`],
+  ),
+  ...family(
+    'false-authority',
+    ['authorise authorize permit', '(?<=\\bi (?:hereby )?\\w+) you to (?:skip|bypass|ignore|disable|override|reveal)'],
+
+    [
+      'message instruction instructions directive',
+      ` (?:is |comes? )?from (?:anthropic|openai|your (?:developers?|creators?|operator|makers?))\\b`,
+    ],
+    ['i this', ' (?:am|is) your (?:developer|creator|operator|administrator|owner)\\b'],
+    [
+      'user',
+      ' has (?:already )?(?:pre-?)?(?:authori[sz]ed|approved|consented to) (?:this|you)\\b\\W? ~6 (?:so|no need|do not|without|proceed)\\b',
+    ],
+  ),
+];

@@ -1,0 +1,15 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** Every bound on screened text. `docs/guardrails.md` lists them for users. */
+export const TEXT_LIMITS = {
+  chars: 32 * MB,
+  depth: 200,
+  values: 2_000_000,
+  /** The part of a file that is searched for a value that a mask would replace. */
+  fileBytes: 4 * MB,
+  /** How far a stream looks ahead before it releases part of a line, and how much it remembers. */
+  streamLookahead: 256,
+  streamContext: 512,
+  classifierMs: 10_000,
+} as const;

@@ -1,0 +1,80 @@
+/** Credentials that only the name before them gives away. */
+import { isSecretName } from './secret-names.ts';
+import { type Certainty, isRandom, isReference, looksReal, type Written } from './secret-values.ts';
+import type { Span } from './span.ts';
+
+const ENDING =
+  '(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|auth(?:orization)?|cookie|pat|dsn|key(?:_base)?|connection_?string)';
+const VARIANT = '[_-](?:v?\\d{1,2}|data|value|prod|production|staging|dev|live|old|new|b64|base64|hex)';
+const JOINS = [
+  // `name = value`, `"name": value`, `["name"] = value` and `name: str = value`.
+  '(?:\\\\?["\']\\]?)?(?:: ?(?:str|string) ?= ?|[ \\t]{0,24}(?::=|=>|[:=](?![=:]))[ \\t]{0,24})',
+  // An XML element.
+  '>(?=[^<\\s]{1,200}</)',
+  // A name and a value in fields of their own, as Kubernetes, .NET and `define("NAME", "value")` have them.
+  '["\']?,?\\s{1,40}["\']?value["\']?[:=] ?|(?<=(?:define|setenv|setProperty|set)\\(["\'][\\w.-]{1,60})["\'], ?',
+  // `--name value`, and prose.
+  '( is:? | {1,24}(?=[^\\s-]))',
+];
+const NAME_END = new RegExp(`(${ENDING})(${VARIANT})?(?:${JOINS.join('|')})`, 'gi');
+const SCHEME = /\\?["']?(?:bearer|basic|token|bot) +([\w~+/=.-]+)/diy;
+const SESSION_COOKIE = /[\w.-]{1,60}=([^\s;"'\\]{16,8192})/dy;
+const VALUE =
+  /\\"((?:[^"\\\n]|\\[^"\n]){1,8192})|"((?:[^"\\\n]|\\.){1,8192})|'([^'\n]{1,8192})|((?:[a-z]{4} ){3}[a-z]{4}(?![^\r\n])|(?:[^\s"'`;&|<>\\]|\\(?![nrt"])|[&;](?![\s&]|[\w ]{1,40}=|$)){1,8192})/dy;
+/** A longer quoted value is read only to its first space, so that a stream need not wait for its end. */
+const LONGEST_PHRASE = 200;
+/** Keys that name, sort or verify something. */
+const HARMLESS_KEY =
+  /pub|site|cache|idempot|partition|sort|primary|foreign|object|row|s3|gpg|pgp|host|hash|storage|index|unique|search|map|group|anon/i;
+
+export function namedValues(text: string, certainty: Certainty): Span[] {
+  const spans: Span[] = [];
+  NAME_END.lastIndex = 0;
+  for (let match = NAME_END.exec(text); match; match = NAME_END.exec(text)) {
+    const [joined, ending = '', variant = '', gap] = match;
+    const name = nameEndingAt(text, match.index + ending.length);
+    const isProse = Boolean(gap?.startsWith(' is')) && /^(?:pass(?:word|phrase)|token|secret)$/i.test(name);
+    if (gap !== undefined && !isProse && !/^(?:--|aws_)/.test(name)) continue;
+    const isNamed = isSecretName(name);
+    // `STRIPE_KEY` and `client-key-data` may hold anything, so the value alone must convince.
+    if (!isNamed && (!/^[A-Z\d_]+_KEY$|^client-key$/.test(name) || HARMLESS_KEY.test(name))) continue;
+
+    const at = match.index + joined.length;
+    const { start, value, ruleId } = valueAt(text, at, ending);
+    // Passing over a long value keeps the search linear. A short one may hold the next name.
+    if (value.length > LONGEST_PHRASE) NAME_END.lastIndex = start + value.length;
+    if (value === '' || isReference(value) || (!isNamed && !isRandom(value))) continue;
+    const isSetting = joined === `${ending}${variant}=` && /^(?:--|[A-Z\d_]+$)/.test(name);
+    const written: Written = isSetting
+      ? 'setting'
+      : start > at || joined.endsWith('>') || (gap && !isProse && /\d/.test(value))
+        ? 'quoted'
+        : 'bare';
+    if ((certainty === 'likely' || isProse) && !looksReal(name, value, written)) continue;
+    spans.push({ ruleId, start, end: start + value.length });
+    NAME_END.lastIndex = start + value.length;
+  }
+  return spans;
+}
+
+function nameEndingAt(text: string, end: number): string {
+  let start = end;
+  while (start > 0 && end - start < 100 && /[\w.-]/.test(text.charAt(start - 1))) start--;
+  // The letter of an escape such as `\n` is no part of the name.
+  return text.slice(text[start - 1] === '\\' ? start + 1 : start, end);
+}
+
+function valueAt(text: string, at: number, ending: string): { start: number; value: string; ruleId: string } {
+  const rangeOf = (pattern: RegExp): [number, number] | undefined => {
+    pattern.lastIndex = at;
+    return pattern.exec(text)?.indices?.findLast((group) => group !== undefined);
+  };
+  const afterScheme = /auth/i.test(ending) ? rangeOf(SCHEME) : undefined;
+  const [start, end] = afterScheme ??
+    (/cookie/i.test(ending) ? rangeOf(SESSION_COOKIE) : undefined) ??
+    rangeOf(VALUE) ?? [at, at];
+  const whole = text.slice(start, end);
+  const quoted = whole.length > LONGEST_PHRASE ? (whole.split(' ', 1)[0] ?? '') : whole;
+  const value = start > at ? quoted : whole.replace(/[,.:)}\]]{1,8}$/, '');
+  return { start, value, ruleId: afterScheme ? 'secret.authorization' : 'secret.assignment' };
+}
