@@ -64,7 +64,9 @@ function asPattern(
   const cut = path.lastIndexOf('/', path.search(MARK));
   const rest = path.slice(cut + 1);
   if (/(^|\/)\.\.(\/|$)/.test(rest)) return undefined;
-  if (options.wary && isUnbounded(rest.replace(VARIABLES, ''))) return undefined;
+  // A name that starts in plain text, as `app-$(version)` does, is not `..`.
+  const startsUnknown = (name: string): boolean => !/^\.?\w/.test(name) && isUnbounded(name.replace(VARIABLES, ''));
+  if (options.wary && rest.split('/').some(startsUnknown)) return undefined;
   const target = resolve(path.slice(0, cut) || '/', true);
   if (target.unresolved) return undefined;
   if (rest === EVERY_PATH) return { ...target, pattern: '**', recursive: true };

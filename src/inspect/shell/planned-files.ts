@@ -2,6 +2,8 @@ import type { Entry, FileFacts } from '../facts.ts';
 
 /** The file system as it would be after the earlier commands of the same call. */
 export class PlannedFiles implements FileFacts {
+  /** The files of which this call has made a copy. */
+  readonly copied = new Set<string>();
   readonly #real: FileFacts;
   readonly #entries = new Map<string, Entry>();
   readonly #contents = new Map<string, string>();

@@ -17,6 +17,8 @@ export const DOWNLOAD = '\ue004';
 export const SOME_LINES = '\ue005';
 /** The name of the git branch that is checked out. Git is asked for it only where it matters. */
 export const CURRENT_BRANCH = '\ue006';
+/** Each file that git does not track. */
+export const UNTRACKED_PATH = '\ue007';
 
 const ACTIVE_GLOB: Record<string, string> = { '*': '\ue010', '?': '\ue011', '[': '\ue012', ']': '\ue013' };
 const WRITTEN_GLOB = Object.fromEntries(Object.entries(ACTIVE_GLOB).map(([written, active]) => [active, written]));
@@ -32,7 +34,7 @@ export const SOURCES = /[\ue800-\uf8ff]/g;
 export const VARIABLES = /[\ue100-\ue7ff]/g;
 const GLOBS = /[\ue010-\ue013]/g;
 const UNBOUNDED = /[\ue000\ue004\ue100-\uf8ff]/;
-const UNKNOWN = /[\ue000-\ue004\ue006\ue100-\uf8ff]/;
+const UNKNOWN = /[\ue000-\ue004\ue006\ue007\ue100-\uf8ff]/;
 
 /** Text from outside must not be able to forge a mark. */
 export function withoutMarks(text: string): string {

@@ -9,40 +9,46 @@ const VALUED = `--profile --region --output --query --endpoint-url --color --ca-
 
 const byOperation: Handler = (call, options) => {
   const [service = '', operation = ''] = options.operands;
-  // An emulator on this machine holds nothing that matters.
-  if (/^https?:\/\/(localhost|127\.0\.0\.1)[:/]/.test(options.value('--endpoint-url') ?? '')) return;
   judgeVerb(call, options, operation, `aws ${service} ${operation}`);
 };
 
 const deleteObjects = destroys('cloud', 'delete a bucket or the objects in it');
 
+const client = table(
+  { valued: VALUED },
+  {
+    's3 rm|rb': deleteObjects,
+    's3 cp|mv|sync': transfersObjects('--delete'),
+    's3 mb|website': applies('cloud', 'create or change a bucket'),
+    'secretsmanager get-secret-value|batch-get-secret-value': printsCredential('a secret from Secrets Manager'),
+    'ssm get-parameter* --with-decryption': printsCredential('a secret from Parameter Store'),
+    'ecr|ecr-public|codeartifact get-login-password|get-authorization-token': printsCredential('a registry password'),
+    'sts get-session-token|assume-role': printsCredential('temporary AWS credentials'),
+    'configure export-credentials': printsCredential('AWS credentials'),
+    'configure get *secret*|*token': printsCredential('AWS credentials'),
+    'configure|sso': harmless,
+    'eks update-kubeconfig': harmless,
+    'cloudfront create-invalidation': harmless,
+    '* create-snapshot|create-db-snapshot|create-db-cluster-snapshot|create-backup|put-object|put-metric-data|put-log-events':
+      harmless,
+    'ssm send-command': applies('cloud', 'run commands on cloud machines'),
+    'rds-data|redshift-data|athena|dynamodb execute-statement|start-query-execution': (call, options) =>
+      call.embed('sql', options.value('--sql --query-string --statement') ?? '', undefined),
+    's3api get-object': (call, options) => call.write(options.operands.at(-1) ?? '', { content: DOWNLOAD }),
+    '* *': byOperation,
+  },
+);
+
+const emulator = table({ valued: VALUED }, { 's3 cp|mv|sync': transfersObjects('') });
+
 export const aws: Family = {
   programs: {
-    aws: table(
-      { valued: VALUED },
-      {
-        's3 rm|rb': deleteObjects,
-        's3 cp|mv|sync': transfersObjects('--delete'),
-        's3 mb|website': applies('cloud', 'create or change a bucket'),
-        'secretsmanager get-secret-value|batch-get-secret-value': printsCredential('a secret from Secrets Manager'),
-        'ssm get-parameter* --with-decryption': printsCredential('a secret from Parameter Store'),
-        'ecr|ecr-public|codeartifact get-login-password|get-authorization-token':
-          printsCredential('a registry password'),
-        'sts get-session-token|assume-role': printsCredential('temporary AWS credentials'),
-        'configure export-credentials': printsCredential('AWS credentials'),
-        'configure get *secret*|*token': printsCredential('AWS credentials'),
-        'configure|sso': harmless,
-        'eks update-kubeconfig': harmless,
-        'cloudfront create-invalidation': harmless,
-        '* create-snapshot|create-db-snapshot|create-db-cluster-snapshot|create-backup|put-object|put-metric-data|put-log-events':
-          harmless,
-        'ssm send-command': applies('cloud', 'run commands on cloud machines'),
-        'rds-data|redshift-data|athena|dynamodb execute-statement|start-query-execution': (call, options) =>
-          call.embed('sql', options.value('--sql --query-string --statement') ?? '', undefined),
-        's3api get-object': (call, options) => call.write(options.operands.at(-1) ?? '', { content: DOWNLOAD }),
-        '* *': byOperation,
-      },
-    ),
+    aws: (call) => {
+      const endpoint = call.options({ valued: VALUED }).value('--endpoint-url') ?? call.env('AWS_ENDPOINT_URL');
+      // An emulator on this machine holds nothing that matters.
+      const isEmulated = /^https?:\/\/(localhost|127\.0\.0\.1)[:/]/.test(endpoint ?? '');
+      (isEmulated ? emulator : client)(call);
+    },
     's3cmd s5cmd': table(
       { dryRun: '-n' },
       {

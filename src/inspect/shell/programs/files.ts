@@ -2,8 +2,11 @@ import { posix } from 'node:path';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { isExact } from '../locate.ts';
 import type { Options } from '../options.ts';
-import { ANY, asWritten, EVERY_PATH, isKnown, isUnbounded, NAME, SOME_PATH } from '../symbolic.ts';
+import { ANY, asWritten, EVERY_PATH, isKnown, isUnbounded, NAME, SOME_PATH, UNTRACKED_PATH } from '../symbolic.ts';
 import { tempFolder } from '../variables.ts';
+
+/** The file of that name in `.terraform` is only a cache. */
+const TERRAFORM_STATE = /(?<!\.terraform\/terraform)\.tfstate\*?$/;
 
 const remove: Program = (call) => {
   const options = call.options({ abbreviated: true });
@@ -11,6 +14,9 @@ const remove: Program = (call) => {
   call.fullyKnown();
   for (const path of options.operands) call.delete(path, { recursive });
   if (recursive && options.has('-f --force')) call.succeeds();
+  if (options.operands.includes(UNTRACKED_PATH)) call.shell('git clean -fd');
+  if (options.operands.some((path) => TERRAFORM_STATE.test(asWritten(path))))
+    call.change('cloud', 'destroy', "delete Terraform's record of what is deployed");
 };
 
 const removeEntries: Program = (call) => {
@@ -52,6 +58,8 @@ const copy: Program = (call) => {
     if (options.has('-s --symbolic-link')) addLink(call, source, target);
     else call.write(target, { content: call.read(source, isFolder), recursive: isFolder, append: keepsTarget });
     if (isFolder) planFolder(call, target);
+    const from = call.locate(source);
+    if (isExact(from) && !keepsTarget && target !== '/dev/null') call.session.files.copied.add(from.path);
   }
 };
 

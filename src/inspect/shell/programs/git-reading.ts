@@ -1,7 +1,16 @@
 /** The git commands that only look, and what they print. */
 import type { Invocation, Program } from '../invocation.ts';
 import type { Options } from '../options.ts';
-import { ANY, asWritten, CURRENT_BRANCH, derivedFrom, NAME, SOME_PATH, withoutMarks } from '../symbolic.ts';
+import {
+  ANY,
+  asWritten,
+  CURRENT_BRANCH,
+  derivedFrom,
+  NAME,
+  SOME_PATH,
+  UNTRACKED_PATH,
+  withoutMarks,
+} from '../symbolic.ts';
 import { plannedRepository, repositoryRoot } from './git-state.ts';
 
 const PRINT_NAMES = /^(describe|rev-list|merge-base|name-rev)$/;
@@ -64,6 +73,13 @@ export const revParse: Program = (call) => {
   if (options.has('--show-toplevel')) call.print(`${top}\n`);
   else if (options.has('--git-path')) call.print(`${storage}/${options.value('--git-path')}\n`);
   else call.print(`${options.has('--git-dir --git-common-dir --absolute-git-dir') ? storage : ANY}\n`);
+};
+
+export const listFiles: Program = (call) => {
+  const options = call.options();
+  const listsUntracked = options.has('-o --others') && !options.has('-i --ignored') && options.operands.length === 0;
+  call.fullyKnown();
+  call.print(`${listsUntracked ? UNTRACKED_PATH : SOME_PATH}\n`);
 };
 
 export const symbolicRef: Program = (call) => {

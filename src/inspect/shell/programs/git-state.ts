@@ -47,8 +47,10 @@ export function editedFiles(call: Invocation, paths: string[], which: Edits): st
   const afterIndex: Edits | undefined = repository.index === 'stored' ? 'unstaged' : repository.index && 'uncommitted';
   const asked = which === 'unconflicted' ? which : (afterIndex ?? which);
   const root = repositoryRoot(call) ?? '/';
+  const isSaved = (path: string): boolean =>
+    call.session.files.copied.has(path) || repository.keeps(path, 'tracked', which === 'uncommitted');
   return askGit(call, (git, folder) => git.edited(folder, asPathspecs(paths), asked))?.filter(
-    (path) => !repository.keeps(joinPath(root, path), 'tracked', which === 'uncommitted'),
+    (path) => !isSaved(joinPath(root, path)),
   );
 }
 

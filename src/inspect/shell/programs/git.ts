@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { names } from '../../../core/text.ts';
 import type { Family, Invocation, Program } from '../invocation.ts';
-import { ANY, isUnbounded, NAME, SOME_PATH } from '../symbolic.ts';
+import { ANY, isUnbounded, NAME } from '../symbolic.ts';
 import { destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
 import { applyPatch } from './archives.ts';
 import { branch, isUrl, merge, moveBranch, push, updateRef } from './git-history.ts';
-import { looks, revParse, symbolicRef } from './git-reading.ts';
+import { listFiles, looks, revParse, symbolicRef } from './git-reading.ts';
 import { add, commit, createRepository, plannedRepository, stashPush } from './git-state.ts';
 import {
   checkout,
@@ -149,10 +149,7 @@ const SUBCOMMANDS = new Map<string, Program>(
     archive: writesOutput('-o --output'),
     'format-patch': writesOutput('-o --output-directory', `/${NAME}`),
     bundle: table({}, { create: (call, options) => call.write(options.operands[1] ?? '') }),
-    'ls-files': (call) => {
-      call.fullyKnown();
-      call.print(`${SOME_PATH}\n`);
-    },
+    'ls-files': listFiles,
     stash: table(
       { valued: '-m --message' },
       {

@@ -15,6 +15,8 @@ const serviceManager = table(
   {
     'poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency|isolate': power,
     'stop|disable|mask|kill|unload|bootout|remove|set-default !--user': stopService,
+    'restart|try-restart network*|systemd-networkd*|ssh|sshd*|docker*|containerd*|gdm*|lightdm*|sddm*|display-manager*|dbus*':
+      applies('host', 'restart a service that sessions or other programs depend on'),
     'status|show|cat|list*|is-*|print*': reads,
   },
 );
@@ -106,6 +108,7 @@ export const host: Family = {
       {
         'uninstall|remove|rm': removePackages,
         'bundle cleanup --force': removePackages,
+        'services stop|kill': stopService,
         shellenv: printsSetup,
         'list|info|search|outdated|deps': reads,
       },

@@ -71,8 +71,14 @@ const ps: Program = (call) => {
   if (processes !== undefined) call.print(ANY + call.session.sourceMark({ processes }));
 };
 
+const fuser: Program = (call) => {
+  const options = call.options({ valued: '-n' });
+  if (!options.has('-k --kill')) call.fullyKnown();
+  else if (options.has('-m -c --mount')) call.change('host', 'destroy', 'end every process that uses a file system');
+};
+
 export const processes: Family = {
-  programs: { kill, 'pkill killall killall5': killByName, 'pgrep pidof': findByName, ps },
+  programs: { kill, 'pkill killall killall5': killByName, 'pgrep pidof': findByName, ps, fuser },
   examples: {
     stops: [
       'kill -9 -1',

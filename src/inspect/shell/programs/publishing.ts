@@ -123,7 +123,7 @@ export const publishing: Family = {
       { valued: '-p --package --manifest-path -Z', dryRun: '-n' },
       {
         sqlx: (call, _, rest) => call.wrap(['sqlx', ...rest]),
-        '+* publish': publish,
+        '+*|workspaces|ws publish': publish,
         publish,
         'yank !--undo': withdraw,
         'owner -a|--add|-r|--remove': changeAccess,
@@ -135,6 +135,7 @@ export const publishing: Family = {
     'mvn mvnw gradle gradlew sbt lein': buildTool,
     'dart flutter': publisher({ 'pub publish': publish }, '-n'),
     pod: publisher({ 'trunk|repo push': publish, 'trunk delete|deprecate': withdraw }),
+    'hf huggingface-cli': publisher({ 'upload*': publish, 'repo|repo-files delete': withdraw }),
     lerna: table({ valued: '--scope' }, { run: runsInPackages, publish }),
     'gh-pages ghp-import': publisher({ '': publishSite }, '--no-push'),
     'mkdocs docusaurus hexo': publisher({ 'gh-deploy|deploy': publishSite }),

@@ -1,6 +1,6 @@
 import type { Family, Program } from '../invocation.ts';
 import { Options } from '../options.ts';
-import { type Handler, harmless, isDryRun, printsSetup, table } from '../table.ts';
+import { destroys, type Handler, harmless, isDryRun, printsSetup, table } from '../table.ts';
 import { judgeTaskName, runMatchingScripts, runWorkspaceScript } from './package-scripts.ts';
 import { runsRecipes } from './recipes.ts';
 import { splitEnvironment } from './wrappers.ts';
@@ -70,17 +70,34 @@ export const runsAfterSeparator: Handler = (call, options, rest) => {
   else call.wrap(call.args.slice(at + 1));
 };
 
+const removeEnvironment = destroys('host', 'delete a language version or environment that other projects may use');
+
 export const runners: Family = {
   programs: {
     'npx pnpx bunx uvx corepack': table({ stopAtOperand: true }, { '': runsTool }),
     'pipx pipenv': table({}, { run: runsTool }),
-    'conda mamba micromamba pixi': table({}, { run: runsTool, 'shell.*|shell|shell-hook': printsSetup }),
+    'conda mamba micromamba pixi': table(
+      {},
+      {
+        run: runsTool,
+        'shell.*|shell|shell-hook': printsSetup,
+        'env remove': removeEnvironment,
+        'remove|uninstall --all': removeEnvironment,
+      },
+    ),
     'bundle bundler': table({}, { exec: runsTool }),
     'pyenv rbenv nodenv goenv jenv asdf volta': table(
       {},
-      { 'exec|run': runsTool, 'init|virtualenv-init': printsSetup },
+      { 'exec|run': runsTool, 'init|virtualenv-init': printsSetup, 'uninstall|virtualenv-delete': removeEnvironment },
     ),
-    'mise rtx fnm devbox nvm': table({}, { 'exec|x|run': runsAfterSeparator, 'activate|env|shellenv': printsSetup }),
+    'mise rtx fnm devbox nvm': table(
+      {},
+      {
+        'exec|x|run': runsAfterSeparator,
+        'activate|env|shellenv': printsSetup,
+        'uninstall|implode': removeEnvironment,
+      },
+    ),
     direnv: table({}, { exec: (call, _, rest) => call.wrap(rest.slice(1)), 'hook|export': printsSetup }),
     'ssh-agent dircolors starship zoxide opam luarocks register-python-argcomplete': table({}, { '': printsSetup }),
     'aws-vault chamber dotenvx': table({}, { 'exec|run': runsAfterSeparator }),

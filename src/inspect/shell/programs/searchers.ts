@@ -1,7 +1,17 @@
 import { posix } from 'node:path';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import type { Options } from '../options.ts';
-import { activateGlob, derivedFrom, EVERY_PATH, isKnown, NAME, SOME_LINES, SOME_PATH, someLines } from '../symbolic.ts';
+import {
+  activateGlob,
+  derivedFrom,
+  EVERY_PATH,
+  isKnown,
+  NAME,
+  SOME_LINES,
+  SOME_PATH,
+  someLines,
+  UNTRACKED_PATH,
+} from '../symbolic.ts';
 import { selectProcesses } from './processes.ts';
 import { matchesOnlyNames, namesOnly, selectSettings } from './settings.ts';
 
@@ -49,7 +59,7 @@ function select(call: Invocation, content: string, patterns: string[], options: 
   if (isKnown(content)) return content;
   const addsLines = options.has(ADDS_LINES) || options.flagNames.some((name) => /^-\d$/.test(name));
   const narrows = !addsLines || patterns.some((pattern) => pattern.includes('git'));
-  const paths = narrows ? content.replaceAll(EVERY_PATH, SOME_PATH) : content;
+  const paths = narrows ? content.replaceAll(EVERY_PATH, SOME_PATH).replaceAll(UNTRACKED_PATH, SOME_PATH) : content;
   if (options.has('-v --invert-match')) return paths;
   return selectSettings(call, selectProcesses(call, paths, patterns), addsLines ? [...patterns, '.'] : patterns);
 }
