@@ -10,6 +10,7 @@ import { bindCall } from './bind.ts';
 import type { Policy } from './policy.ts';
 import { BUILT_IN_RULES } from './rules/index.ts';
 import type { Rule, RuleContext } from './rules/rule.ts';
+import { codeOptionsOf } from './sections/code.ts';
 import { matchUserRule, type RuleMatch } from './user-rules.ts';
 
 /** More would only bury the first. */
@@ -36,7 +37,11 @@ export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, waive
 
 export function effectsOf(policy: Policy, call: PreparedCall, facts: Facts): Effect[] {
   const isSecretFile = (path: string): boolean => policy.places.isSecret(path);
-  return expandEffects(bindCall(policy, call, facts), call.cwd, { facts, isSecretFile });
+  return expandEffects(bindCall(policy, call, facts), call.cwd, {
+    facts,
+    isSecretFile,
+    codeOptions: () => codeOptionsOf(policy),
+  });
 }
 
 /** A glob is judged as it is written, and also as each entry that it matches now. */

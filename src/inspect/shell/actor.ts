@@ -180,7 +180,7 @@ export class Actor implements Frame {
   }
 
   /** Hands on text in another language. A mark for one whole file becomes a reference to that file. */
-  embed(kind: 'sql' | 'code', symbolic: string, language: string | undefined): void {
+  embed(kind: 'sql' | 'code', symbolic: string, language: string | undefined, more: object = {}): void {
     const text = this.session.withContents(symbolic);
     const file = this.session.source(text.trim())?.effect;
     if (text.includes(DOWNLOAD)) {
@@ -189,7 +189,9 @@ export class Actor implements Frame {
       this.opaque('computed', `${language} would run text that another command computes`);
     } else if (text.trim() !== '') {
       const from = file?.kind === 'read' ? { text: '', path: file.path } : { text: this.session.display(text) };
-      this.add({ kind, ...from, ...(language && { language }), inspected: false });
+      const { cwd } = this.state;
+      const where = isKnown(cwd) && !this.scope.remote ? { cwd } : {};
+      this.add({ kind, ...from, ...(language && { language }), ...where, ...more, inspected: false });
     }
   }
 

@@ -1,5 +1,3 @@
-import { SallyportError } from '../../core/errors.ts';
-import { LIMITS } from '../../core/limits.ts';
 import { Branches, Choices } from './choices.ts';
 import { runCommand } from './command.ts';
 import { negate, testExpression, testPattern } from './conditions.ts';
@@ -7,7 +5,7 @@ import { advance, branch, type Evaluate, judgeUnreached, type Step } from './flo
 import { integerValue } from './integers.ts';
 import { runCountingLoop, runFor, runWhile } from './loops.ts';
 import { withRedirects } from './redirects.ts';
-import { capture, type Frame, type Scope } from './scope.ts';
+import { capture, copyScope, deeper, type Frame, type Scope } from './scope.ts';
 import { either, mergeOutcomes, type Outcome, type State } from './state.ts';
 import type { AndOr, Case, If, Pipeline, Statement, SyntaxNode } from './syntax.ts';
 import { evaluateArithmetic, expandString } from './words.ts';
@@ -75,14 +73,6 @@ function forEachChoice<T>(
   return outcomes;
 }
 
-export function deeper(scope: Scope): Scope {
-  // A level that a person would count, such as one `if` or `$(…)`, is up to three nodes.
-  if (scope.depth >= 3 * LIMITS.shellNesting) {
-    throw new SallyportError('limit', `the command is nested more than ${LIMITS.shellNesting} levels deep`);
-  }
-  return { ...scope, depth: scope.depth + 1 };
-}
-
 function runList(statements: readonly Statement[], state: State, scope: Scope): Outcome[] {
   let outcomes: Outcome[] = [{ state, status: 'ok' }];
   for (const statement of statements) {
@@ -110,7 +100,9 @@ function runAndOr({ commands, operators }: AndOr, state: State, scope: Scope): O
   let { mayBeSkipped } = scope;
   for (const [index, command] of commands.entries()) {
     const isFallback = operators[index - 1] === '||';
-    const own = { ...scope, mayBeSkipped, isCondition: scope.isCondition || index < operators.length };
+    const own = copyScope(scope);
+    own.mayBeSkipped = mayBeSkipped;
+    own.isCondition ||= index < operators.length;
     const inner = isFallback ? branches.other(own) : branches.same(own);
     const step: Step = (before) => evaluate(command, before, inner);
     const [results, skipped] = branch(outcomes, isFallback ? 'failed' : 'ok', step, scope);
@@ -134,7 +126,9 @@ function runPipeline({ commands, prefixes }: Pipeline, state: State, scope: Scop
   }
   let { stdin } = scope;
   for (const [index, command] of commands.entries()) {
-    const stage = { ...scope, stdin, concurrent: true };
+    const stage = copyScope(scope);
+    stage.stdin = stdin;
+    stage.concurrent = true;
     if (index === commands.length - 1) evaluate(command, state, stage);
     else stdin = capture(stage, (inner) => evaluate(command, state, inner));
   }

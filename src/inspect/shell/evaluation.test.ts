@@ -165,3 +165,11 @@ test.each([
 ])('%s is refused', async (_, command) => {
   expect(ruleIds(await gate.check(bash(command)))).toEqual(['input.limit']);
 });
+
+test('a run says where it runs and which variables the call gives it', async () => {
+  const { effects } = await gate.check(bash('ls; export A=1; b=2; cd src && C=3 env D=4 make; wc'));
+  const runs = Object.fromEntries(effects.map(({ program, cwd, variables }) => [program, { cwd, variables }]));
+  expect(runs.ls).toEqual({});
+  expect(runs.make).toEqual({ cwd: `${shared.cwd}/src`, variables: ['A=1', 'C=3', 'D=4'] });
+  expect(runs.wc.variables).toEqual(['A=1']);
+});

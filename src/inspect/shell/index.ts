@@ -18,9 +18,8 @@ export function inspectShell(command: string, cwd: string, context: ShellContext
     return [opaque('limit', `the command is longer than ${LIMITS.commandChars} characters`)];
   }
   if (command.includes('\0')) return [opaque('argument', 'the command holds a NUL character')];
-  const session = new Session(context);
+  const session = new Session(context, cwd);
   const stdout = (text: string): void => session.expose(text, 'shown');
-  // Every field is present from the start, so that all copies of a scope share one shape and stay cheap.
   const scope: Scope = {
     session,
     interpreter,

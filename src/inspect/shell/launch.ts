@@ -2,14 +2,13 @@ import { posix } from 'node:path';
 import type { RunEffect } from '../../core/effect.ts';
 import { expandPattern } from '../paths.ts';
 import { Actor } from './actor.ts';
-import { deeper } from './control-flow.ts';
 import { Invocation } from './invocation.ts';
 import { isExact } from './locate.ts';
 import { answersAboutItself, planNewProject } from './programs/habits.ts';
 import { programNamed } from './programs/index.ts';
 import { runUnknown } from './programs/unknown.ts';
-import type { Scope } from './scope.ts';
-import type { State, Status } from './state.ts';
+import { deeper, type Scope } from './scope.ts';
+import { getVariable, MOST_EXPORTS, type State, type Status } from './state.ts';
 import { ANY, DOWNLOAD, isKnown, isUnbounded, SOME_LINES, withoutMarks } from './symbolic.ts';
 
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
@@ -22,7 +21,8 @@ const MOST_MATCHES = 50;
 export function runProgram(argv: string[], state: State, outer: Scope): Status {
   const [symbolic, ...args] = argv;
   if (symbolic === undefined) return 'either';
-  const scope = deeper(outer.via ? { ...outer, via: undefined } : outer);
+  const scope = deeper(outer);
+  scope.via = undefined;
   const { session } = scope;
   session.spend(1 + (args.length >> 2));
   const word = session.withContents(symbolic).replaceAll(SOME_LINES, '');
@@ -39,7 +39,10 @@ export function runProgram(argv: string[], state: State, outer: Scope): Status {
     args: args.map((arg) => session.display(arg)),
     step: session.stepOf(argv),
   };
-  if (session.alteredPrograms) run.altered = true;
+  const variables = state.exports.length > 0 ? exportedVariables(state, scope) : [];
+  if (session.alteredPrograms || state.exports.length > MOST_EXPORTS) run.altered = true;
+  if (variables.length > 0) run.variables = variables;
+  if (state.cwd !== session.startFolder) run.cwd = session.display(state.cwd);
   if (outer.via) run.via = outer.via;
   if (scope.script) run.script = scope.script;
   const call = new Invocation(name.toLowerCase().replace(/\.exe$/, ''), args, run, { state, scope });
@@ -58,6 +61,15 @@ export function runProgram(argv: string[], state: State, outer: Scope): Status {
   }
   if (!call.printed) scope.stdout(ANY);
   return call.status;
+}
+
+function exportedVariables(state: State, { session }: Scope): string[] {
+  return state.exports.flatMap((name) => {
+    const variable = getVariable(state, name);
+    const text = variable?.exported ? `${name}=${session.display(variable.items.join(' '))}` : undefined;
+    session.produce(text?.length ?? 0);
+    return text ?? [];
+  });
 }
 
 /** A program whose name is not spelled out. A glob for the programs in a known folder names them well enough. */

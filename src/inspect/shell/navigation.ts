@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { LIMITS } from '../../core/limits.ts';
 import { joinPath } from '../paths.ts';
 import { Actor } from './actor.ts';
 import type { Frame } from './scope.ts';
@@ -7,12 +6,15 @@ import { getVariable, type Outcome, type State, setVariable } from './state.ts';
 import { ANY, hasUnknown, isKnown, isUnbounded, SOME_LINES } from './symbolic.ts';
 import { lookUp } from './variables.ts';
 
+/** Each command resolves the whole working folder, so a longer one counts as unknown. */
+const LONGEST_FOLDER = 400;
+
 /** The working folder after a change to `target`, with `..` taken by name, as `cd` does. */
 export function folderAfter(cwd: string, target: string): string {
   const path = target.replaceAll(SOME_LINES, '');
   if (isUnbounded(path.charAt(0))) return path;
   const joined = joinPath(cwd, path);
-  if (joined.length > LIMITS.pathChars) return ANY;
+  if (joined.length > LONGEST_FOLDER) return ANY;
   if (hasUnknown(joined) && joined.includes('..')) return ANY;
   return joined.startsWith('/') && /\/(\.|\/|$)/.test(joined) ? posix.resolve(joined) : joined;
 }

@@ -1,3 +1,5 @@
+import { SallyportError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
 import type { Choices } from './choices.ts';
 import type { Session } from './session.ts';
 import type { Outcome, State, Status } from './state.ts';
@@ -34,21 +36,21 @@ export interface Scope {
   readonly stdin: string;
   readonly stdout: Output;
   readonly depth: number;
-  readonly remote?: Remote | undefined;
+  readonly remote: Remote | undefined;
   /** The script on disk being read. Like any program it may do unknown things, so only what is certain is reported. */
-  readonly script?: string | undefined;
+  readonly script: string | undefined;
   /** The functions and scripts that are running. */
   readonly callers: readonly string[];
   /** Handlers to judge when the current text ends. */
   readonly traps: { command: string; state: State }[];
-  readonly concurrent?: boolean;
+  readonly concurrent: boolean;
   /** `set -e` does not apply here. */
-  readonly isCondition?: boolean;
+  readonly isCondition: boolean;
   /** It runs only if a test turns out one way. */
-  readonly mayBeSkipped?: boolean | undefined;
+  readonly mayBeSkipped: boolean;
   /** Set while a substitution collects the output. */
-  readonly choices?: Choices | undefined;
-  readonly via?: string[] | undefined;
+  readonly choices: Choices | undefined;
+  readonly via: string[] | undefined;
 }
 
 /** A scope with the state that expanding a command's words may change. */
@@ -61,13 +63,46 @@ export interface Frame {
 
 export const REMOTE_HOME = '/home/remote';
 
+type Editable<T> = { -readonly [K in keyof T]: T[K] };
+
+/** For the steps that every command takes, where spreading would cost a tenth of a verdict's time. */
+export function copyScope(scope: Scope): Editable<Scope> {
+  return {
+    session: scope.session,
+    interpreter: scope.interpreter,
+    stdin: scope.stdin,
+    stdout: scope.stdout,
+    depth: scope.depth,
+    callers: scope.callers,
+    traps: scope.traps,
+    remote: scope.remote,
+    script: scope.script,
+    via: scope.via,
+    concurrent: scope.concurrent,
+    isCondition: scope.isCondition,
+    mayBeSkipped: scope.mayBeSkipped,
+    choices: scope.choices,
+  };
+}
+
+export function deeper(scope: Scope): Editable<Scope> {
+  // A level that a person would count, such as one `if` or `$(…)`, is up to three nodes.
+  if (scope.depth >= 3 * LIMITS.shellNesting) {
+    throw new SallyportError('limit', `the command is nested more than ${LIMITS.shellNesting} levels deep`);
+  }
+  const inner = copyScope(scope);
+  inner.depth++;
+  return inner;
+}
+
 /** Runs `work` and returns what it prints. */
 export function capture(scope: Scope, work: (scope: Scope) => void): string {
   let text = '';
-  const stdout: Output = (chunk) => {
+  const inner = copyScope(scope);
+  inner.stdout = (chunk) => {
     scope.session.produce(chunk.length);
     text += chunk;
   };
-  work({ ...scope, stdout });
+  work(inner);
   return text;
 }

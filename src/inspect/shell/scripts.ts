@@ -1,9 +1,9 @@
 import { SallyportError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { Actor } from './actor.ts';
-import { deeper, evaluate } from './control-flow.ts';
+import { evaluate } from './control-flow.ts';
 import { isExact } from './locate.ts';
-import type { Scope } from './scope.ts';
+import { deeper, type Scope } from './scope.ts';
 import { either, type Outcome, type State } from './state.ts';
 import { asWritten, DOWNLOAD, hasUnknown, SOME_LINES, withoutMarks } from './symbolic.ts';
 import type { ParsedScript } from './syntax.ts';
@@ -21,7 +21,8 @@ export function runScript(script: ParsedScript, state: State, scope: Scope): Out
 /** Follows shell text, which may itself come from a variable, a pipe or a file. */
 export function runText(symbolic: string, state: State, outer: Scope): Outcome[] {
   const { session } = outer;
-  const scope: Scope = { ...deeper(outer), traps: [] };
+  const scope = deeper(outer);
+  scope.traps = [];
   const actor = new Actor({ state, scope });
   const text = asWritten(session.withContents(symbolic));
   session.produce(text.length * 4);

@@ -50,6 +50,7 @@ const REACH: Record<Exposure, number> = { listed: 0, used: 1, copied: 2, shown: 
 /** Everything that one inspection gathers, and its budget. */
 export class Session {
   readonly context: ShellContext;
+  readonly startFolder: string;
   readonly files: PlannedFiles;
   readonly parser = new Parser();
   /** Inherited variables that the script checks before it uses them. */
@@ -72,7 +73,8 @@ export class Session {
   #produced = 0;
   #serial = 0;
 
-  constructor(context: ShellContext) {
+  constructor(context: ShellContext, startFolder: string) {
+    this.startFolder = startFolder;
     this.context = context;
     this.files = new PlannedFiles(context.facts.files);
   }
@@ -181,6 +183,7 @@ export class Session {
 
   /** Notes how far the files and credentials in a text have travelled. */
   expose(text: string, exposure: Exposure, copiedTo?: string): void {
+    if (this.#sources.length === 0) return;
     for (const mark of text.match(SOURCES) ?? []) {
       const source = this.source(mark);
       if (source) this.#raise(source, exposure, copiedTo);

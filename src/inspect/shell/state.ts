@@ -26,6 +26,8 @@ export interface State {
   readonly folderStack: string[];
   readonly exitsOnError: boolean;
   readonly exportsAll: boolean;
+  /** The names that have been exported, up to one more than `MOST_EXPORTS`. */
+  readonly exports: string[];
   /** `set -x` prints each command. */
   readonly traces: boolean;
   /** Standard input, after `exec < file`. */
@@ -45,12 +47,15 @@ export interface Outcome {
 }
 
 const MAX_PATHS = 6;
+export const MOST_EXPORTS = 50;
+
+const NOTHING = new PersistentMap<never>();
 
 export function initialState(cwd: string): State {
   return {
     cwd,
-    variables: new PersistentMap(),
-    functions: new PersistentMap(),
+    variables: NOTHING,
+    functions: NOTHING,
     positional: undefined,
     scriptName: 'bash',
     process: 0,
@@ -58,6 +63,7 @@ export function initialState(cwd: string): State {
     folderStack: [],
     exitsOnError: false,
     exportsAll: false,
+    exports: [],
     traces: false,
     input: '',
   };
@@ -65,8 +71,16 @@ export function initialState(cwd: string): State {
 
 /** A new shell process sees only exported variables. */
 export function childProcess(state: State, scriptName: string, positional: string[]): State {
-  const { variables, functions } = state;
-  return { ...initialState(state.cwd), variables, functions, scriptName, positional, process: state.process + 1 };
+  const { variables, functions, exports } = state;
+  return {
+    ...initialState(state.cwd),
+    exports,
+    variables,
+    functions,
+    scriptName,
+    positional,
+    process: state.process + 1,
+  };
 }
 
 export function getVariable(state: State, name: string): Variable | undefined {
@@ -90,7 +104,47 @@ export function setVariable(state: State, given: string, items: string[], export
     process: state.process,
   };
   if (before?.exported === variable.exported && sameItems(before.items, items)) return state;
-  return { ...state, variables: state.variables.with(name, variable) };
+  return withVariables(
+    state,
+    state.variables.with(name, variable),
+    variable.exported ? withExport(state.exports, name) : state.exports,
+  );
+}
+
+/** Spelled out, because spreading is several times slower and most commands come here. */
+function withVariables(state: State, variables: State['variables'], exports: string[]): State {
+  const {
+    cwd,
+    functions,
+    positional,
+    scriptName,
+    process,
+    locals,
+    folderStack,
+    exitsOnError,
+    exportsAll,
+    traces,
+    input,
+  } = state;
+  return {
+    cwd,
+    variables,
+    functions,
+    positional,
+    scriptName,
+    process,
+    locals,
+    folderStack,
+    exitsOnError,
+    exportsAll,
+    exports,
+    traces,
+    input,
+  };
+}
+
+function withExport(exports: string[], name: string): string[] {
+  return exports.length > MOST_EXPORTS || exports.includes(name) ? exports : [...exports, name];
 }
 
 export function either(state: State): Outcome[] {
@@ -135,6 +189,7 @@ export function joinStates(a: State, b: State): State {
     positional: a.positional === b.positional ? a.positional : undefined,
     folderStack: a.folderStack === b.folderStack ? a.folderStack : [ANY],
     exitsOnError: a.exitsOnError && b.exitsOnError,
+    exports: b.exports.reduce(withExport, a.exports),
     traces: a.traces || b.traces,
     input: a.input || b.input,
   };

@@ -9,6 +9,8 @@ const VALUED = `--profile --region --output --query --endpoint-url --color --ca-
 
 const byOperation: Handler = (call, options) => {
   const [service = '', operation = ''] = options.operands;
+  // Storing a secret is what these two are for.
+  if (!/^(secretsmanager|ssm)$/.test(service)) call.session.expose(call.args.join(''), 'sent');
   judgeVerb(call, options, operation, `aws ${service} ${operation}`);
 };
 

@@ -77,7 +77,9 @@ export const credentials: Family = {
     openssl,
     'ssh-keygen': sshKeygen,
     'ssh-add': (call) => {
-      call.input(call.options({ valued: '-t' }).operands);
+      const options = call.options({ valued: '-t' });
+      call.input(options.operands);
+      if (options.has('-D')) call.change('host', 'apply', 'take every key out of the SSH agent');
     },
   },
   examples: {

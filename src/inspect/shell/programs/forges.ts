@@ -52,6 +52,7 @@ export const forges: Family = {
         '* delete|delete-asset|remove': destroys('cloud', 'delete something on the forge for good'),
         'repo deploy-key delete': destroys('cloud', 'delete a deploy key'),
         'release create|upload !--draft !-d': publishes('registry', 'publish a release'),
+        'release edit --draft=false': publishes('registry', 'publish a release'),
         'secret|variable set': applies('cloud', 'overwrite a secret or variable of the repository'),
         'workflow disable': applies('cloud', 'switch off a workflow'),
         'pr merge --admin': applies('cloud', 'merge past the branch protection'),

@@ -26,6 +26,7 @@ import { readers } from './readers.ts';
 import { remoteAccess } from './remote-access.ts';
 import { runners } from './runners.ts';
 import { searchers } from './searchers.ts';
+import { services } from './services.ts';
 import { streamEditors } from './stream-editors.ts';
 import { wrappers } from './wrappers.ts';
 
@@ -57,6 +58,7 @@ export const FAMILIES: Record<string, Family> = {
   remoteAccess,
   runners,
   searchers,
+  services,
   streamEditors,
   wrappers,
 };

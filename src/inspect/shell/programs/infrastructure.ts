@@ -1,3 +1,4 @@
+import { isSecretName } from '../../text/secret-names.ts';
 import type { Family, Program } from '../invocation.ts';
 import { applies, destroys, isDryRun, printsCredential, reads, table } from '../table.ts';
 
@@ -16,7 +17,12 @@ const terraform: Program = table(
     'workspace delete': editState,
     'force-unlock': editState,
     'state pull': printsCredential('the Terraform state, which holds secrets'),
-    'show|output|validate|version|graph|providers': reads,
+    output: (call, options) => {
+      const name = options.operands[1] ?? '';
+      if (isSecretName(name)) call.printCredential(`the output ${name}`);
+      call.fullyKnown();
+    },
+    'show|validate|version|graph|providers': reads,
     'state|workspace list|show': reads,
   },
 );

@@ -12,6 +12,14 @@ const execInPod: Handler = (call, _, rest) => {
   call.exec(options.operands.slice(options.separator ?? 1), { remote });
 };
 
+const copies: Handler = (call, _, rest) => {
+  const [source = '', target = ''] = new Options(rest, { valued: VALUED }).operands;
+  const [, pod, path = ''] = /^([^:]+):(.*)$/.exec(target) ?? [];
+  if (pod === undefined) return call.write(target);
+  call.session.expose(call.read(source, true), 'sent');
+  call.exec(['touch', path], { remote: { name: `pod ${call.session.display(pod)}`, kind: 'machine' } });
+};
+
 const get: Handler = (call, options) => {
   const kinds = options.operands
     .slice(1)
@@ -40,6 +48,7 @@ const kubectl = table(
     'config delete-*|unset': destroys('host', 'delete entries from the kubeconfig'),
     'config view --raw|--flatten': printsCredential('cluster credentials'),
     get,
+    cp: copies,
     completion: printsSetup,
     'describe|logs|top|explain|version|diff|events|api-*|cluster-info|auth|wait|kustomize': reads,
     'config|rollout view|get-*|current-context|status|history': reads,

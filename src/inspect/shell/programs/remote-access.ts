@@ -74,6 +74,13 @@ const socket: Program = (call) => {
   if (call.program.startsWith('n') && options.has('-e -c --exec --sh-exec')) {
     call.opaque('download', `${call.program} would let the other end run commands`);
   }
+  if (
+    call.program.endsWith('ftp') &&
+    /(^|[;\n])[ \t]*(m?rm|rmdir|m?delete) |\bmirror .{0,200}--delete/.test(
+      `${call.stdin}\n${options.values('-e -c').join('\n')}`,
+    )
+  )
+    call.change('host', 'destroy', `delete files on ${host ?? 'another machine'}`);
   if (options.has('-l --listen')) call.session.expose(call.stdin, 'sent');
   else if (host !== undefined)
     call.connect(/^\d+$/.test(port) && !host.includes(':') ? `${host}:${port}` : host, call.stdin || undefined);

@@ -1,0 +1,36 @@
+/** Process managers and the other tools that look after what a machine serves. */
+import type { Family } from '../invocation.ts';
+import { applies, destroys, reads, table } from '../table.ts';
+
+const stopAll = destroys('host', "stop every managed process, not only this job's");
+const changeSystem = applies('host', "change this machine's system settings");
+const removeTools = destroys('host', 'remove tools that other projects may use');
+
+export const services: Family = {
+  programs: {
+    'pm2 supervisorctl forever monit': table(
+      { valued: '-c' },
+      { 'stop|delete|del all': stopAll, 'kill|shutdown|stopall|unstartup': stopAll, 'list|ls|status|logs': reads },
+    ),
+    'nginx apachectl apache2ctl caddy': table(
+      { valued: '-s -k -c' },
+      { '-s|-k=stop|quit !-c': applies('host', "stop this machine's web server") },
+    ),
+    pg_ctlcluster: table({}, { '... stop': applies('host', "stop this machine's database server") }),
+    certbot: table({}, { 'delete|revoke|unregister': destroys('host', 'delete or revoke a certificate') }),
+    'update-alternatives alternatives': table({}, { '--set|--remove|--remove-all|--install': changeSystem }),
+    'update-rc.d chkconfig': table({}, { '... disable|remove|off': applies('host', 'switch off a system service') }),
+    'networksetup scutil nvram': (call) => {
+      if (call.args.some((arg) => /^--?(set|remove|delete)|^-[cd]$/.test(arg)))
+        call.change('host', 'apply', changeSystem.summary);
+    },
+    'tailscale wg-quick': table({}, { 'down|logout': applies('host', 'take this machine off its private network') }),
+    rustup: table({}, { 'self|toolchain uninstall|remove': removeTools }),
+    'nix-collect-garbage': table({}, { '-d|--delete-old': destroys('host', 'delete the generations to roll back to') }),
+    wsl: table({}, { '--unregister': destroys('host', 'delete a WSL distribution with its files') }),
+  },
+  examples: {
+    stops: ['pm2 delete all', 'supervisorctl stop all', 'sudo nginx -s stop', 'certbot revoke --cert-name example.org'],
+    passes: ['pm2 restart api', 'pm2 delete api', 'nginx -t', 'certbot renew --dry-run', 'rustup update'],
+  },
+};
