@@ -2,6 +2,7 @@ export type { ToolCall } from './core/call.ts';
 export type { Effect } from './core/effect.ts';
 export { SallyportError } from './core/errors.ts';
 export type { Decision, Finding, Verdict } from './core/verdict.ts';
-export type { Authorization, Gate, GateOptions, Observer, RunResult } from './gate/api.ts';
+export type { Approval, Authorization, Gate, GateOptions, Observer, RunResult } from './gate/api.ts';
+export { pendingConfirmation } from './gate/confirmation.ts';
 export { createGate } from './gate/create-gate.ts';
 export type { PolicyDocument } from './policy/document.ts';

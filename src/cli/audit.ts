@@ -78,7 +78,10 @@ function describeCall({
   args,
   findings = [],
   enforced,
+  request,
   review,
+  claim,
+  granted,
   outcome,
 }: Call): string {
   const start = paint('dim', printable(`${time.slice(0, 19)}Z ${id.slice(0, 8)}`));
@@ -87,8 +90,10 @@ function describeCall({
   const notes = [
     ...new Set(findings.map(({ ruleId }) => ruleId)),
     !enforced && 'not enforced',
-    review && (review.approved ? 'approved' : 'refused'),
-    outcome?.status,
+    granted && 'granted',
+    request && `request ${request.approval}`,
+    review ? (review.approved ? 'approved' : 'rejected') : claim && `approved as ${claim.approval}`,
+    outcome?.status === 'unknown' ? 'outcome unknown' : outcome?.status,
   ];
   const what = truncate(typeof subject === 'string' ? subject : JSON.stringify(subject), 70);
   return `${start} ${paint(decision, printable(decision).padEnd(6))} ${printable(`${tool} ${what}`)}  ${paint('dim', printable(notes.filter(Boolean).join(', ')))}`;

@@ -11,6 +11,8 @@ export function define(parent: Command, usage: string, summary: string, examples
 
 export const json = (): Option => new Option('--json', 'print JSON');
 
+export const otherStore = (): Option => new Option('--store <file>', 'another store than the one in SALLYPORT_HOME');
+
 export function exit(code: number): void {
   process.exitCode = code;
 }

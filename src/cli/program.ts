@@ -2,7 +2,8 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { SallyportError, systemCode } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
-import { define, exit, json } from './declare.ts';
+import { declareApprovalCommands } from './approval-commands.ts';
+import { define, exit, json, otherStore } from './declare.ts';
 import { declareScanCommand } from './scan-command.ts';
 import { declareSqlCommands } from './sql-commands.ts';
 
@@ -68,6 +69,8 @@ export async function runCli(): Promise<void> {
     .addOption(json())
     .action(async (options) => exit(await (await import('./rules.ts')).rules(options)));
 
+  declareApprovalCommands(program);
+
   const audit = define(program, 'audit', 'Read, filter and export the record of calls.', [
     'audit --decision deny --since 2h',
     'audit --jsonl --limit 0 > audit.jsonl',
@@ -79,7 +82,7 @@ export async function runCli(): Promise<void> {
     .option('--user <name>', 'calls by this user')
     .option('--since <when>', 'a date, or a span such as 30m, 2h or 7d')
     .option('--limit <count>', 'the latest so many; 0 for all', '50')
-    .option('--store <file>', 'another store than the one in SALLYPORT_HOME')
+    .addOption(otherStore())
     .option('--jsonl', 'print a JSON object a line, newest first')
     .addOption(json())
     .action(async (options) => exit(await (await import('./audit.ts')).listAudit(options)));
@@ -89,14 +92,14 @@ export async function runCli(): Promise<void> {
     'audit verify --head local:120:9f2c…',
   ])
     .option('--head <stream:row:hash...>', 'also check heads that you kept from an earlier run')
-    .option('--store <file>', 'another store than the one in SALLYPORT_HOME')
+    .addOption(otherStore())
     .addOption(json())
     .action(async (_, command) => exit(await (await import('./audit-verify.ts')).verify(command.optsWithGlobals())));
 
   define(audit, 'erase <id>', 'Erase what the record says about one call. The chain stays checkable.', [
     'audit erase 3f2b8c1e',
   ])
-    .option('--store <file>', 'another store than the one in SALLYPORT_HOME')
+    .addOption(otherStore())
     .action(async (id, _, command) =>
       exit(await (await import('./audit-erase.ts')).erase(id, command.optsWithGlobals())),
     );

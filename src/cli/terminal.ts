@@ -28,7 +28,8 @@ export async function printPatiently(line: string): Promise<void> {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  // Within a line, the escapes of `printable` are also JSON's.
+  print(JSON.stringify(value, null, 2).split('\n').map(printable).join('\n'));
 }
 
 export function warn(message: string): void {

@@ -21,5 +21,10 @@ export const LIMITS = {
   pathChars: 4096,
   urlChars: 64 * KB,
   effects: 20_000,
+  pendingApprovals: 10_000,
+  grantsPerAnswer: 50,
+  mcpMessageBytes: 64 * MB,
+  mcpSessions: 64,
+  mcpListPages: 1000,
   regexSteps: 50_000_000,
 } as const;

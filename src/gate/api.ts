@@ -1,5 +1,6 @@
 import type { ToolCall } from '../core/call.ts';
-import type { Verdict } from '../core/verdict.ts';
+import type { Effect } from '../core/effect.ts';
+import type { Finding, Verdict } from '../core/verdict.ts';
 import type { PolicyDocument } from '../policy/document.ts';
 
 export interface GateOptions {
@@ -9,9 +10,9 @@ export interface GateOptions {
   cwd?: string | undefined;
   /** The path of a SQLite file, or `memory`. The default is in `SALLYPORT_HOME`. */
   store?: string | undefined;
-  /** Asks a person about a call that `run` holds for review. Without it, such a call is refused. */
+  /** Asks a person about a call that `run` holds for review. Without it, such a call stays `pending`. */
   onReview?: ((request: ReviewRequest) => ReviewAnswer | Promise<ReviewAnswer>) | undefined;
-  /** How long `onReview` may take. The default is ten minutes. */
+  /** How long `onReview` may take. By default, until the request expires. */
   reviewTimeoutMs?: number | undefined;
   observers?: Observer[] | undefined;
 }
@@ -19,26 +20,61 @@ export interface GateOptions {
 export interface ReviewRequest {
   call: ToolCall;
   verdict: Verdict;
-  /** Aborts when the answer is no longer wanted. */
+  approvalId: string;
+  /** The masked call and its effects, as text that is safe to show. */
+  preview: string;
+  /** Aborts when this attempt stops waiting. A later answer is kept for the call's retry. */
   signal: AbortSignal;
 }
 
 /** Only `true` or `{ approved: true }` approves. */
-export type ReviewAnswer = boolean | { approved: boolean; reason?: string };
+export type ReviewAnswer = boolean | { approved: boolean; reason?: string; remember?: Remember };
+
+/** Also allows, from now on, the effects that caused the review. */
+export type Remember = 'session' | 'always';
+
+/** A call that waits for a person. Secrets in it are masked. */
+export interface Approval {
+  id: string;
+  tool: string;
+  args: unknown;
+  user: string;
+  session?: string | undefined;
+  /** The MCP server, for a call through the proxy. */
+  server?: string | undefined;
+  cwd: string;
+  effects: Effect[];
+  findings: Finding[];
+  /** All of the above, as text that is safe to show. */
+  preview: string;
+  /** What `remember` would allow. */
+  grants: string[];
+  createdAt: string;
+  expiresAt: string;
+}
 
 /** Each event is a masked copy. Nothing that an observer does or throws changes a call. */
 export interface Observer {
   onPolicyDecision?(event: { call: ToolCall; verdict: Verdict }): unknown;
-  onReviewRequested?(event: { call: ToolCall; verdict: Verdict }): unknown;
-  onReviewAnswered?(event: { call: ToolCall; approved: boolean; reason?: string }): unknown;
+  onReviewRequested?(event: { call: ToolCall; verdict: Verdict; approvalId: string }): unknown;
+  onReviewAnswered?(event: { call: ToolCall; approvalId: string; approved: boolean; reason?: string }): unknown;
   onCallCompleted?(event: { ticket: string; status: 'done' | 'failed'; error?: string }): unknown;
   /** Something that the user should know, such as an ignored setting or a failure to record. */
   onNotice?(event: { message: string }): unknown;
 }
 
 export type Authorization =
-  | { status: 'authorized'; verdict: Verdict; ticket: string }
-  | { status: 'denied' | 'pending'; verdict: Verdict; ticket?: undefined };
+  { status: 'authorized'; verdict: Verdict; ticket: string; approvalId?: undefined; reason?: undefined } | Refusal;
+
+/** A call that may not run now. If it is `pending`, the same call passes once after `approvalId` is approved. */
+export interface Refusal {
+  status: 'denied' | 'pending';
+  verdict: Verdict;
+  /** In words that are safe to give to the model. */
+  reason: string;
+  approvalId?: string;
+  ticket?: undefined;
+}
 
 /** How an authorised call ended. It failed if `error` is given. */
 export interface Outcome<Result = unknown> {
@@ -53,14 +89,16 @@ export interface RunResult<Result = unknown> {
   result?: Result;
   /** What `execute` threw. It is not masked, so do not pass it on to a model or a remote caller. */
   error?: unknown;
-  /** Why the call was denied, in words that are safe to give to the model. */
+  /** Why the call did not run, in words that are safe to give to the model. */
   reason?: string;
+  /** The request that the call waits for, or that refused it. */
+  approvalId?: string;
 }
 
-/** Carries out a call, with the very arguments that were checked. */
+/** Carries out a call, with the very arguments that were checked. See `pendingConfirmation` for `confirmed`. */
 export type Execute<Result> = (
   args: Record<string, unknown>,
-  context: { signal: AbortSignal | undefined },
+  context: { signal: AbortSignal | undefined; confirmed: boolean },
 ) => Result | Promise<Result>;
 
 export interface Gate {
@@ -72,5 +110,11 @@ export interface Gate {
   complete<Result>(ticket: string, outcome?: Outcome<Result>): Promise<Result | undefined>;
   /** Authorises, asks `onReview` if need be, executes and completes. */
   run<Result>(call: ToolCall, execute: Execute<Result>): Promise<RunResult<Result>>;
+  /** The requests that wait in this gate's store, oldest first. */
+  approvals(): Promise<Approval[]>;
+  /** Lets the call run once. It rejects if the request is unknown, answered or expired. */
+  approve(id: string, options?: { remember?: Remember; by?: string }): Promise<void>;
+  /** Refuses the call. The reason reaches the model. */
+  reject(id: string, options?: { reason?: string; by?: string }): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SallyportError } from '../core/errors.ts';
 import { IN_MEMORY } from '../store/sqlite-database.ts';
@@ -26,12 +27,16 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
   const guardFiles = path === IN_MEMORY ? [] : [path, `${path}-wal`];
   const loaded = await loadPolicy({ policy: options.policy, folders: [cwd], guardFiles }, machine);
   const openStore = (): Promise<Store> => openSqliteStore(path);
-  const pipeline = new Pipeline({ loaded, machine, cwd, openStore, door: { name: 'library' }, options });
+  const storeExists = (): boolean => path !== IN_MEMORY && existsSync(path);
+  const pipeline = new Pipeline({ loaded, machine, cwd, openStore, storeExists, door: { name: 'library' }, options });
   return {
     check: (call) => pipeline.check(call),
     authorize: (call) => pipeline.authorize(call),
     complete: (ticket, outcome) => pipeline.complete(ticket, outcome),
     run: (call, execute) => pipeline.run(call, execute),
+    approvals: () => pipeline.approvals(),
+    approve: (id, { remember, by = machine.user } = {}) => pipeline.answer(id, { approved: true, remember, by }),
+    reject: (id, { reason, by = machine.user } = {}) => pipeline.answer(id, { approved: false, reason, by }),
     close: () => pipeline.close(),
   };
 }

@@ -1,41 +1,22 @@
-import type { PreparedCall, ToolCall } from '../core/call.ts';
+import type { Origin, PreparedCall, ToolCall } from '../core/call.ts';
+import { digestOf } from '../core/digest.ts';
+import type { Effect } from '../core/effect.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
 import { whenLoaded } from '../core/on-demand.ts';
-import { printable, truncate } from '../core/text.ts';
-import { refusal, type Verdict } from '../core/verdict.ts';
+import { truncate } from '../core/text.ts';
+import { type Finding, refusal, type Verdict } from '../core/verdict.ts';
 import { Masker } from '../inspect/text/mask.ts';
 import { evaluate } from '../policy/evaluate.ts';
+import { GrantFinder, type Objection } from '../policy/grants.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { GrantOffer } from '../store/approvals.ts';
 import { folderIdentity, type KnownFolder } from './file-facts.ts';
+import { Judgement, withReview } from './judgement.ts';
 import { freshFacts, type Machine } from './machine.ts';
 import { prepareCall } from './prepare-call.ts';
 
-const MESSAGE_CHARS = 500;
-
-/** A call with its verdict. */
-export class Judgement {
-  readonly call: PreparedCall;
-  readonly verdict: Verdict;
-  readonly #base: Masker;
-  #masker: Masker | undefined;
-
-  constructor(call: PreparedCall, verdict: Verdict, masker: Masker) {
-    this.call = call;
-    this.#base = masker;
-    this.verdict = verdict;
-    for (const finding of verdict.findings) finding.message = this.safeText(finding.message);
-  }
-
-  /** Also hides this call's secrets where they reappear without their context, as one argument of a command does. */
-  get masker(): Masker {
-    this.#masker ??= this.#base.includingSecretsOf(this.call.args);
-    return this.#masker;
-  }
-
-  safeText(text: string): string {
-    return printable(truncate(this.masker.text(text), MESSAGE_CHARS));
-  }
-}
+const CHANGED_LINES_QUOTED = 4;
 
 /** Judges calls against this machine's files. It never throws: whatever goes wrong is a denial. */
 export class Judge {
@@ -57,18 +38,60 @@ export class Judge {
     return prepareCall(call, this.#defaults);
   }
 
-  async judge(given: ToolCall): Promise<Judgement> {
-    let call: PreparedCall | undefined;
+  async judge(given: ToolCall, origin?: Origin): Promise<Judgement> {
+    let call: PreparedCall;
     try {
-      const prepared = this.prepare(given);
-      call = prepared;
-      const verdict = await whenLoaded(() => evaluate(this.#policy, prepared, freshFacts(this.#machine, this.#root)));
-      return new Judgement(call, verdict, this.masker);
+      call = this.prepare(given);
     } catch (error) {
       const tool = typeof given?.tool === 'string' ? truncate(this.masker.text(given.tool), 200) : '';
-      return new Judgement(call ?? { tool, args: {}, ...this.#defaults }, refusalFor(error), this.masker);
+      return new Judgement({ tool, args: {}, ...this.#defaults, origin }, refusalFor(error), this.masker);
+    }
+    if (origin) call.origin = origin;
+    return this.again(call);
+  }
+
+  /** Judges a call as things are now, without the objections that these grants lift. */
+  async again(call: PreparedCall, grantKeys?: ReadonlySet<string>): Promise<Judgement> {
+    try {
+      return await whenLoaded(() => this.#evaluate(call, grantKeys));
+    } catch (error) {
+      return new Judgement(call, refusalFor(error), this.masker);
     }
   }
+
+  #evaluate(call: PreparedCall, grantKeys: ReadonlySet<string> | undefined): Judgement {
+    const standing: Objection[] = [];
+    const used = new Set<string>();
+    let finder: GrantFinder | undefined;
+    const offerFor = (objection: Objection, effects: Effect[]): GrantOffer | undefined => {
+      finder ??= new GrantFinder(this.#policy, call, effects);
+      const found = finder.find(objection);
+      return found && { key: digestOf(found.identity), description: found.description };
+    };
+    const verdict = evaluate(this.#policy, call, freshFacts(this.#machine, this.#root), (ruleId, effect, effects) => {
+      const offer = grantKeys && offerFor({ ruleId, effect }, effects);
+      const isGranted = offer !== undefined && Boolean(grantKeys?.has(offer.key));
+      if (isGranted) used.add(offer.description);
+      else if (standing.length < LIMITS.grantsPerAnswer) standing.push({ ruleId, effect });
+      return isGranted;
+    });
+    const offers = (): GrantOffer[] => {
+      const found = standing.flatMap((objection) => offerFor(objection, verdict.effects) ?? []);
+      return [...new Map(found.map((offer) => [offer.key, offer])).values()];
+    };
+    const changed = call.origin?.changed;
+    const whole = changed ? withReview(verdict, changedFinding(call.tool, changed)) : verdict;
+    return new Judgement(call, whole, this.masker, { offers, used: [...used] });
+  }
+}
+
+function changedFinding(tool: string, difference: string[]): Finding {
+  return {
+    ruleId: 'tool.changed',
+    decision: 'review',
+    message: `The definition of ${tool} has changed since it was pinned: ${difference.slice(0, CHANGED_LINES_QUOTED).join(' ')}`,
+    hint: 'A person must read the difference. Approving the call pins the new definition.',
+  };
 }
 
 function refusalFor(error: unknown): Verdict {

@@ -1,43 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../core/text.ts';
-import type { GateOptions, ReviewRequest } from './api.ts';
+import type { StoredAnswer } from '../store/approvals.ts';
+import type { Store } from '../store/store.ts';
+import { answerRequest } from './answers.ts';
 
-const DEFAULT_TIMEOUT_MS = 600_000;
-/** A timer fires at once if it is asked to wait longer. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const POLL_MS = 100;
 
-export interface ReviewResult {
-  approved: boolean;
-  reason?: string;
+/** How a caller waits for a person. */
+export interface Wait {
+  timeoutMs: number;
+  /** Ends the wait early. The request stays open. */
+  signal?: AbortSignal | undefined;
+  /**
+   * Puts the question to someone. `signal` aborts, with the wait's ending as its reason, when the wait is over. An
+   * answer that comes later is still kept for the call's retry.
+   */
+  ask?: ((signal: AbortSignal) => Promise<StoredAnswer | undefined>) | undefined;
 }
 
-/** Asks the reviewer. Silence, failure and anything but a clear yes are all a no. */
-export async function askReviewer(
-  { onReview, reviewTimeoutMs = DEFAULT_TIMEOUT_MS }: GateOptions,
-  request: Omit<ReviewRequest, 'signal'>,
-  cancel: AbortSignal | undefined,
-): Promise<ReviewResult> {
-  if (!onReview) return { approved: false, reason: 'There is nobody to review it.' };
-  const controller = new AbortController();
-  const deadline = performance.now() + reviewTimeoutMs;
-  const late: ReviewResult = { approved: false, reason: 'The review timed out.' };
-  const cancelled: ReviewResult = { approved: false, reason: 'The call was cancelled.' };
-  if (cancel?.aborted) return cancelled;
-  let timer: NodeJS.Timeout | undefined;
-  const interrupted = new Promise<ReviewResult>((resolve) => {
-    timer = setTimeout(resolve, Math.min(reviewTimeoutMs, LONGEST_TIMER_MS), late);
-    cancel?.addEventListener('abort', () => resolve(cancelled), { signal: controller.signal });
-  });
-  try {
-    const answer = await Promise.race([interrupted, onReview({ ...request, signal: controller.signal })]);
-    const reason = isRecord(answer) && typeof answer.reason === 'string' ? answer.reason : undefined;
-    if (answer !== true && !(isRecord(answer) && answer.approved === true))
-      return { approved: false, reason: reason ?? 'The reviewer said no.' };
-    // A callback that blocks keeps the timer from firing.
-    return performance.now() > deadline ? late : { approved: true, ...(reason && { reason }) };
-  } catch {
-    return { approved: false, reason: 'The review failed.' };
-  } finally {
-    clearTimeout(timer);
-    controller.abort();
+/** `settled` is an answer from anywhere, or the request's expiry. `failed` and `dismissed` are about `ask`. */
+export type WaitEnding = 'settled' | 'late' | 'cancelled' | 'failed' | 'dismissed';
+
+/** Waits until a request is answered, here or by another process. */
+export async function waitForAnswer(store: Store, id: string, { timeoutMs, signal, ask }: Wait): Promise<WaitEnding> {
+  const deadline = performance.now() + timeoutMs;
+  const over = new AbortController();
+  let asked: WaitEnding | undefined;
+  let wake = (): void => {};
+  const keep = async (answer: StoredAnswer | undefined): Promise<WaitEnding> => {
+    if (!answer) return 'dismissed';
+    // A callback that blocks keeps any timer from firing.
+    const isLate = performance.now() > deadline;
+    // Someone else may have answered first, and then theirs stands.
+    await answerRequest(store, id, answer).catch(() => {});
+    return isLate ? 'late' : 'settled';
+  };
+  if (ask && !signal?.aborted) {
+    void (async () => {
+      asked = await (async () => keep(await ask(over.signal)))().catch((): WaitEnding => 'failed');
+      wake();
+    })();
   }
+  signal?.addEventListener('abort', () => wake(), { signal: over.signal });
+
+  const endingNow = async (): Promise<WaitEnding | undefined> => {
+    const approval = await store.approvals.find(id);
+    if (signal?.aborted) return 'cancelled';
+    if (asked) return asked;
+    if (performance.now() >= deadline) return 'late';
+    return approval?.status !== 'pending' || approval.expires <= Date.now() ? 'settled' : undefined;
+  };
+  let ending: WaitEnding | undefined;
+  try {
+    for (;;) {
+      const woken = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      ending = await endingNow();
+      if (ending) return ending;
+      await Promise.race([woken, sleep(Math.min(POLL_MS, deadline - performance.now() + 1))]);
+    }
+  } finally {
+    over.abort(ending);
+  }
+}
+
+/** Anything but a clear yes is a no. */
+export function answerOfCallback(answer: unknown): StoredAnswer {
+  const fields = isRecord(answer) ? answer : {};
+  return {
+    by: 'callback',
+    approved: answer === true || fields.approved === true,
+    reason: typeof fields.reason === 'string' ? fields.reason : undefined,
+    remember: fields.remember === 'session' || fields.remember === 'always' ? fields.remember : undefined,
+  };
 }

@@ -4,8 +4,10 @@ import type { AuditRow } from './chain.ts';
 export interface RecordedCall extends Record<string, unknown> {
   id: string;
   time: string;
-  review?: { approved: boolean; reason?: string };
-  /** Absent if the call did not run, or its end was never reported. */
+  request?: { approval: string };
+  review?: { approval: string; approved: boolean; by: string; reason?: string; grants?: string[] };
+  claim?: { approval: string };
+  /** Absent if the call did not run, or its end was never reported. After a claim, that is `unknown`. */
   outcome?: { status: string; error?: string };
   erased?: true;
 }
@@ -19,7 +21,11 @@ export async function* recordedCalls(rowsNewestFirst: AsyncIterable<AuditRow>): 
       yield { id: call, time, ...(data ?? { erased: true }), ...later.get(call) };
       later.delete(call);
     } else if (call !== '' && data) {
-      later.set(call, { [type]: data, ...later.get(call) });
+      later.set(call, {
+        [type]: data,
+        ...(type === 'claim' && { outcome: { status: 'unknown' } }),
+        ...later.get(call),
+      });
     }
   }
 }

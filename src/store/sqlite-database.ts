@@ -19,6 +19,18 @@ const MIGRATIONS = [
      ticket TEXT PRIMARY KEY, digest TEXT NOT NULL, call_id TEXT, answer TEXT NOT NULL, opened INTEGER NOT NULL) WITHOUT ROWID;
    CREATE INDEX open_calls_by_digest ON open_calls (digest, call_id);
    CREATE TABLE sessions (session TEXT PRIMARY KEY, folder TEXT NOT NULL, started INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE TABLE idle_sessions (key TEXT PRIMARY KEY, session TEXT NOT NULL, used INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE TABLE approvals (
+     id TEXT PRIMARY KEY, digest TEXT NOT NULL, status TEXT NOT NULL, created INTEGER NOT NULL, expires INTEGER NOT NULL,
+     request TEXT NOT NULL, reason TEXT, raised_by TEXT NOT NULL, taken_by TEXT);
+   CREATE INDEX approvals_by_digest ON approvals (digest);
+   CREATE INDEX approvals_by_status ON approvals (status, expires);
+   CREATE INDEX approvals_by_taker ON approvals (taken_by);
+   CREATE TABLE grants (
+     id TEXT NOT NULL UNIQUE, holder TEXT NOT NULL, session TEXT NOT NULL, key TEXT NOT NULL, description TEXT NOT NULL,
+     user TEXT NOT NULL, workspace TEXT NOT NULL, approval TEXT NOT NULL, created INTEGER NOT NULL,
+     PRIMARY KEY (holder, session, key));
+   CREATE TABLE pins (server TEXT NOT NULL, tool TEXT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (server, tool));
    CREATE TRIGGER audit_is_append_only BEFORE UPDATE ON audit
      WHEN NEW.payload IS NOT NULL OR NEW.hash IS NOT OLD.hash
      BEGIN SELECT RAISE(ABORT, 'audit rows are append-only'); END;`,
@@ -77,6 +89,16 @@ export class SqliteDatabase {
     } catch (error) {
       if (this.#connection.inTransaction) this.exec('ROLLBACK');
       throw error;
+    }
+  }
+
+  /** A transaction that a power cut cannot undo. */
+  flushedTransaction<T>(work: () => T): T {
+    this.exec('PRAGMA synchronous = FULL');
+    try {
+      return this.transaction(work);
+    } finally {
+      this.exec('PRAGMA synchronous = NORMAL');
     }
   }
 

@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { type AuditEntry, type AuditRow, GENESIS, nextRow } from './chain.ts';
+import { SqliteApprovals } from './sqlite-approvals.ts';
 import { SqliteDatabase } from './sqlite-database.ts';
+import { SqlitePins } from './sqlite-pins.ts';
 import type { OpenCall, Retention, RowQuery, Store, StreamHead } from './store.ts';
 
 const DAY = 86_400_000;
@@ -24,6 +27,8 @@ export async function openSqliteStore(path: string, options: SqliteOptions = {})
 }
 
 class SqliteStore implements Store {
+  readonly approvals: SqliteApprovals;
+  readonly pins: SqlitePins;
   readonly #db: SqliteDatabase;
   readonly #stream: string;
   readonly #now: () => Date;
@@ -33,6 +38,12 @@ class SqliteStore implements Store {
     this.#db = db;
     this.#stream = stream;
     this.#now = now;
+    this.approvals = new SqliteApprovals(
+      db,
+      (entry) => this.#record(entry),
+      () => now().getTime(),
+    );
+    this.pins = new SqlitePins(db);
   }
 
   retain(retention: Retention): void {
@@ -85,6 +96,16 @@ class SqliteStore implements Store {
     return known() ?? folder;
   }
 
+  async idleSession(key: string, idleMs: number): Promise<string> {
+    return this.#db.transaction(() => {
+      const now = this.#now().getTime();
+      const sql = 'SELECT session FROM idle_sessions WHERE key = ? AND used > ?';
+      const session = this.#db.get<{ session: string }>(sql, key, now - idleMs)?.session ?? randomUUID();
+      this.#db.run('INSERT OR REPLACE INTO idle_sessions VALUES (?, ?, ?)', key, session, now);
+      return session;
+    });
+  }
+
   async snapshot<T>(
     read: (rows: (query?: RowQuery) => AsyncIterable<AuditRow>, heads: StreamHead[]) => Promise<T>,
   ): Promise<T> {
@@ -107,6 +128,7 @@ class SqliteStore implements Store {
       );
       if (streams.length === 0) return 0;
       this.#db.run('DELETE FROM open_calls WHERE ticket = ?', call);
+      this.#db.run('DELETE FROM approvals WHERE raised_by = ?1 OR taken_by = ?1', call);
       const rows = this.#db.run(
         'UPDATE audit SET payload = NULL, salt = NULL WHERE call = ? AND payload IS NOT NULL',
         call,
@@ -167,6 +189,8 @@ class SqliteStore implements Store {
     if (newest % (TIDY_EVERY * 16) === 0) {
       this.#db.run('DELETE FROM open_calls WHERE opened < ?', now - DAY);
       this.#db.run('DELETE FROM sessions WHERE started < ?', cutoff);
+      this.#db.run('DELETE FROM idle_sessions WHERE used < ?', now - DAY);
+      this.approvals.tidy();
     }
     const firstKept = this.#db.get<{ seq: number }>(
       'SELECT seq FROM audit WHERE stream = ? AND seq > ? AND time >= ? ORDER BY seq LIMIT 1',

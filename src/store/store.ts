@@ -1,3 +1,4 @@
+import type { ApprovalStore, PinStore } from './approvals.ts';
 import type { AuditEntry, AuditRow } from './chain.ts';
 
 export interface Retention {
@@ -29,6 +30,8 @@ export interface RowQuery {
 
 /** Where the audit record and the state of calls and sessions live. Each method is atomic. */
 export interface Store {
+  readonly approvals: ApprovalStore;
+  readonly pins: PinStore;
   /** Sets how much of the record is kept from now on. Until then, all of it is. */
   retain(retention: Retention): void;
   append(entry: AuditEntry): Promise<void>;
@@ -40,6 +43,8 @@ export interface Store {
   findOpen(digest: string, callId: string | undefined): Promise<string | undefined>;
   /** The folder where a session was first seen. */
   sessionFolder(session: string, folder: string): Promise<string>;
+  /** The id of the session that goes by this key: a new one if it has been idle so long. It counts as a use. */
+  idleSession(key: string, idleMs: number): Promise<string>;
   /** Lets `read` go through the rows and heads as they were at one moment. */
   snapshot<T>(
     read: (rows: (query?: RowQuery) => AsyncIterable<AuditRow>, heads: StreamHead[]) => Promise<T>,

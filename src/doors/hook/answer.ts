@@ -1,15 +1,22 @@
 import type { Verdict } from '../../core/verdict.ts';
+import type { Authorization } from '../../gate/api.ts';
 import { explain } from '../../gate/explain.ts';
 import type { Preset } from '../../policy/document.ts';
 import type { Answer, HookEvent } from './host.ts';
 
-/** What to tell the host about a verdict. */
-export function answerFor(verdict: Verdict, event: HookEvent, preset: Preset): Answer {
-  if (verdict.decision === 'allow' || !verdict.enforced) return { kind: 'none' };
-  if (verdict.decision === 'deny') return { kind: 'deny', reason: `Sallyport denied this call. ${explain(verdict)}` };
+/** What the hook does about a verdict. `hold` raises a request, which a person answers in a terminal. */
+export function handlingOf(verdict: Verdict, event: HookEvent, preset: Preset): Answer['kind'] | 'hold' {
+  if (verdict.decision === 'allow' || !verdict.enforced) return 'none';
+  if (verdict.decision === 'deny') return 'deny';
   const onlyUnnamed = verdict.findings.every(({ ruleId }) => ruleId === 'tool.unlisted');
-  if (onlyUnnamed && preset === 'balanced' && event.promptsByItself) return { kind: 'none' };
-  if (event.canAsk) return { kind: 'ask', reason: `Sallyport: ${explain(verdict)}` };
-  const reason = `Sallyport stopped this call, because it needs a person's review and this host cannot ask for one. ${explain(verdict)} Do not work around it: tell the user, who can do it themselves.`;
-  return { kind: 'deny', reason };
+  if (onlyUnnamed && preset === 'balanced' && event.promptsByItself) return 'none';
+  return event.canAsk ? 'ask' : 'hold';
+}
+
+/** What to tell the host. */
+export function answerFor({ status, verdict, reason }: Authorization, event: HookEvent, preset: Preset): Answer {
+  const handling = handlingOf(verdict, event, preset);
+  if (status === 'authorized' || handling === 'none') return { kind: 'none' };
+  if (handling === 'ask') return { kind: 'ask', reason: `Sallyport: ${explain(verdict)}` };
+  return { kind: 'deny', reason: `Sallyport${handling === 'deny' ? ' denied this call.' : ':'} ${reason}` };
 }

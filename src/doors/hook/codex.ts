@@ -21,7 +21,7 @@ export const codex: Host = {
   shellEvent: claudeCode.shellEvent,
   caveats: [
     'Codex skips a new or changed hook until you trust it: run /hooks there.',
-    'A hook cannot ask in Codex, so a review is refused with its reason.',
+    'A hook cannot ask in Codex, so a review waits for: sallyport approvals --watch',
     'Hosted web search, and input typed into a running command, fire no hook.',
   ],
 };

@@ -45,5 +45,5 @@ export const cursor: Host = {
     }).map(([event, entry]): HookEntry => ({ event, entry }));
   },
   shellEvent: (command, cwd) => ({ hook_event_name: 'beforeShellExecution', cwd, command, workspace_roots: [cwd] }),
-  caveats: ['Cursor can ask only about shell and MCP calls; any other review is refused with its reason.'],
+  caveats: ['Cursor can ask only about shell and MCP calls; any other review waits for: sallyport approvals --watch'],
 };

@@ -48,7 +48,7 @@ export const gemini: Host = {
   },
   caveats: [
     'Gemini has no fail-closed switch. A crash blocks, but a hook that hangs past its time-out lets the call through.',
-    'A hook cannot ask safely in Gemini, so a review is refused with its reason. List your MCP tools in tools.allow.',
+    'A hook cannot ask safely in Gemini, so a review waits for: sallyport approvals --watch',
     'Gemini runs hooks only in folders that you have trusted there.',
   ],
 };

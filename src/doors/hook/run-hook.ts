@@ -10,7 +10,7 @@ import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
 import { Masker } from '../../inspect/text/mask.ts';
 import { openSqliteStore } from '../../store/sqlite-store.ts';
 import type { Store } from '../../store/store.ts';
-import { answerFor } from './answer.ts';
+import { answerFor, handlingOf } from './answer.ts';
 import { type Answer, type HookEvent, type Host, parseJson } from './host.ts';
 import { actualHost } from './hosts.ts';
 
@@ -89,20 +89,21 @@ async function decideWith(store: Store, machine: Machine, { event, host, request
     if (event.phase === 'before') await recordBrokenPolicy(store, event, { door, user: machine.user, cwd }, error);
     throw error;
   });
-  const answerTo = (verdict: Verdict): Answer => answerFor(verdict, event, loaded.policy.preset);
+  const { preset } = loaded.policy;
+  const handling = (verdict: Verdict): string => handlingOf(verdict, event, preset);
   const gate = new Pipeline({
     loaded,
     machine,
     cwd,
     openStore: async () => store,
-    door: { name: door, answer: (verdict) => answerTo(verdict).kind },
+    door: { name: door, answer: handling, hostReviews: (verdict) => handling(verdict) !== 'hold' },
     options: { observers: event.phase === 'before' ? [{ onNotice: ({ message }) => notices.push(message) }] : [] },
   });
   if (event.phase === 'after') {
     await gate.completeCall(event.call, { error: event.error });
     return { kind: 'none' };
   }
-  const answer = answerTo((await gate.authorize(event.call)).verdict);
+  const answer = answerFor(await gate.authorize(event.call), event, preset);
   return answer.kind === 'none' ? answer : { ...answer, reason: [answer.reason, ...notices].join(' ') };
 }
 

@@ -1,0 +1,68 @@
+import { SallyportError } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
+import { answerRequest } from '../gate/answers.ts';
+import type { Approval, Remember } from '../gate/api.ts';
+import { publicApproval } from '../gate/approval-request.ts';
+import { readMachine } from '../gate/machine.ts';
+import type { StoredAnswer } from '../store/approvals.ts';
+import type { Store } from '../store/store.ts';
+import { withStore } from './open-store.ts';
+import { paint, print, printJson } from './terminal.ts';
+
+export interface StoreOptions {
+  store?: string;
+  json?: boolean;
+}
+
+export async function listApprovals(options: StoreOptions): Promise<number> {
+  const approvals = (await withStore(options.store, (store) => store.approvals.pending())).map(publicApproval);
+  if (options.json) printJson(approvals);
+  else if (approvals.length === 0) print('Nothing waits for review.');
+  else
+    print(
+      `${approvals.map(describeApproval).join('\n\n')}\n\nAnswer with: sallyport approve ID, or sallyport reject ID`,
+    );
+  return 0;
+}
+
+export function describeApproval({ id, user, expiresAt, preview, grants }: Approval): string {
+  const seconds = Math.max(0, Math.round((Date.parse(expiresAt) - Date.now()) / 1000));
+  const left = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
+  const remembered =
+    grants.length > 0 ? ['For the session, or always, would allow:', ...grants.map((grant) => `  ${grant}`)] : [];
+  const heading = `${paint('review', id)}  for ${printable(user)}, expires in ${left}`;
+  return [heading, preview, ...remembered.map((line) => paint('dim', line))].join('\n');
+}
+
+export function approve(id: string, options: StoreOptions & { session?: boolean; always?: boolean }): Promise<number> {
+  if (options.session && options.always) throw new SallyportError('usage', 'Give --session or --always, not both.');
+  const remember: Remember | undefined = options.always ? 'always' : options.session ? 'session' : undefined;
+  return answerOnce(id, { approved: true, remember }, options);
+}
+
+export function reject(id: string, words: string[], options: StoreOptions & { reason?: string }): Promise<number> {
+  return answerOnce(id, { approved: false, reason: options.reason ?? words.join(' ') }, options);
+}
+
+async function answerOnce(id: string, answer: Omit<StoredAnswer, 'by'>, options: StoreOptions): Promise<number> {
+  const { message, ...result } = await withStore(options.store, (store) => answerAsUser(store, id, answer));
+  if (options.json) printJson(result);
+  else print(message);
+  return 0;
+}
+
+export async function answerAsUser(
+  store: Store,
+  given: string,
+  answer: Omit<StoredAnswer, 'by'>,
+): Promise<{ id: string; approved: boolean; grants: string[]; message: string }> {
+  const { id, request } = await answerRequest(store, given, { ...answer, by: readMachine().user });
+  const { approved, remember } = answer;
+  const grants = remember ? request.offers.map(({ description }) => description) : [];
+  const lines = [
+    approved ? `Approved ${id}. It runs once: now if it still waits, or else on its retry.` : `Rejected ${id}.`,
+    ...grants.map((grant) => `Allowed ${remember === 'always' ? 'from now on' : 'for the session'}: ${grant}`),
+    ...(remember && grants.length === 0 ? ['Nothing was saved, because no grant can cover this kind of call.'] : []),
+  ];
+  return { id, approved, grants, message: lines.join('\n') };
+}

@@ -1,0 +1,202 @@
+import { randomUUID } from 'node:crypto';
+import type { PreparedCall } from '../core/call.ts';
+import { digestOf, sha256 } from '../core/digest.ts';
+import { messageOf, SallyportError } from '../core/errors.ts';
+import { refusal, type Verdict } from '../core/verdict.ts';
+import type { Claim, GrantHolder, StoredApproval } from '../store/approvals.ts';
+import type { Store } from '../store/store.ts';
+import type { Authorization } from './api.ts';
+import { approvalDigest, approvalRequest, publicApproval } from './approval-request.ts';
+import { decisionEntry } from './audit-entries.ts';
+import { explain, explainClaim } from './explain.ts';
+import type { Judge } from './judge.ts';
+import type { Judgement } from './judgement.ts';
+import type { LoadedPolicy } from './load-policy.ts';
+import type { Recorder } from './recorder.ts';
+import { announce } from './webhook.ts';
+
+const DEFAULT_EXPIRY_SECONDS = 600;
+
+/** How a call reached the gate. */
+export interface Door {
+  name: string;
+  /** What the door will do about a verdict, for the record. */
+  answer?(verdict: Verdict): string;
+  /** Whether the host puts this review to a person itself, so that no request is raised. */
+  hostReviews?(verdict: Verdict): boolean;
+}
+
+/** Whether a call may go ahead now. */
+export interface Admission {
+  status: Authorization['status'];
+  /** Before any grant. */
+  judgement: Judgement;
+  verdict: Verdict;
+  ticket: string;
+  /** Why it may not, in words for the model. */
+  reason?: string;
+  claim?: Claim;
+  /** What the tool itself asks. */
+  question?: string | undefined;
+}
+
+export interface Entry {
+  /** The caller executes as soon as it is admitted. */
+  starts: boolean;
+  question?: string | undefined;
+  /** The same attempt, before it waited for an answer. */
+  waited?: Admission;
+}
+
+const needsReview = ({ decision, enforced }: Verdict): boolean => decision === 'review' && enforced;
+
+/** Records each decision, and settles reviews through grants and approvals. */
+export class Admitter {
+  readonly #loaded: LoadedPolicy;
+  readonly #door: Door;
+  readonly #judge: Judge;
+  readonly #recorder: Recorder;
+  /** For calls that name no session, "this session" is the life of the gate. */
+  #ownSession: string | undefined;
+
+  constructor(loaded: LoadedPolicy, door: Door, judge: Judge, recorder: Recorder) {
+    this.#loaded = loaded;
+    this.#door = door;
+    this.#judge = judge;
+    this.#recorder = recorder;
+  }
+
+  /** Never throws: a call that cannot be recorded is denied. */
+  async admit(judgement: Judgement, entry: Entry): Promise<Admission> {
+    const { question, waited } = entry;
+    let ticket = waited?.ticket ?? randomUUID();
+    let told = waited !== undefined;
+    try {
+      const store = await this.#recorder.store();
+      const granted = needsReview(judgement.verdict) ? await this.withGrants(judgement) : judgement;
+      const judged = question === undefined ? granted : granted.asking(question);
+      let { verdict } = judged;
+      if (!waited) ({ ticket, verdict } = await this.#record(store, judged, ticket));
+      else if (!needsReview(verdict)) await store.append(this.#entry(judged, ticket));
+      if (!told) this.#recorder.tell('onPolicyDecision', () => judgement.event(verdict));
+      told = true;
+
+      const base = { judgement, verdict, ticket, question };
+      if (verdict.decision === 'allow' || !verdict.enforced) return { ...base, status: 'authorized' };
+      if (verdict.decision === 'deny') return { ...base, status: 'denied', reason: explain(verdict) };
+      if (this.#door.hostReviews?.(verdict)) return { ...base, status: 'pending' };
+      const claim = await this.#claim(store, { ...base, shown: judged }, entry);
+      const status = STATUS_OF_CLAIM[claim.state] ?? 'denied';
+      return { ...base, status, claim, ...(status !== 'authorized' && { reason: explainClaim(claim, verdict) }) };
+    } catch (error) {
+      const verdict = this.#unrecorded(error, judgement.verdict);
+      if (!told) this.#recorder.tell('onPolicyDecision', () => judgement.event(verdict));
+      return { judgement, verdict, ticket, status: 'denied', reason: explain(verdict) };
+    }
+  }
+
+  /** The judgement without the objections that a person has lifted. */
+  async withGrants(judgement: Judgement): Promise<Judgement> {
+    const offers = judgement.offers();
+    if (offers.length === 0) return judgement;
+    const keys = await (await this.#recorder.store()).approvals.grantedKeys(this.#holder(judgement));
+    return offers.some(({ key }) => keys.has(key)) ? this.#judge.again(judgement.call, keys) : judgement;
+  }
+
+  async #record(store: Store, judged: Judgement, ticket: string): Promise<{ ticket: string; verdict: Verdict }> {
+    const { call, verdict } = judged;
+    const callId = callKey(call);
+    const entry = this.#entry(judged, ticket);
+    if (verdict.decision === 'deny' && verdict.enforced && callId === undefined) {
+      await store.append(entry);
+      return { ticket, verdict };
+    }
+    const { effects, ...answer } = verdict;
+    const open = await store.open(entry, { ticket, callId, digest: callDigest(call), answer: JSON.stringify(answer) });
+    if (open.ticket === ticket) return { ticket, verdict };
+    const earlier: Verdict = { ...JSON.parse(open.answer), effects };
+    if (!needsReview(earlier)) return { ticket: open.ticket, verdict: earlier };
+    // A review is not yet an answer: the policy may since have come to deny the call, or a grant to allow it.
+    if (!needsReview(verdict)) await store.append({ ...entry, call: open.ticket });
+    return { ticket: open.ticket, verdict };
+  }
+
+  async #claim(
+    store: Store,
+    { judgement, shown, ticket }: { judgement: Judgement; shown: Judgement; ticket: string },
+    { starts, question, waited }: Entry,
+  ): Promise<Claim> {
+    const { policy } = this.#loaded;
+    const confirms = question === undefined ? undefined : sha256(question);
+    const claim = await store.approvals.claim({
+      ticket,
+      starts,
+      digest: approvalDigest(policy, judgement),
+      awaited: waited?.claim?.approval.id,
+      lifetimeMs: (policy.document.approvals?.expirySeconds ?? DEFAULT_EXPIRY_SECONDS) * 1000,
+      request: (unknownOutcome) => approvalRequest(shown, { holder: this.#holder(shown), confirms, unknownOutcome }),
+    });
+    const { state, approval } = claim;
+    const approvalId = approval.id;
+    if (state === 'raised') {
+      this.#recorder.tell('onReviewRequested', () => ({ ...shown.event(shown.verdict), approvalId }));
+      await this.#announce(approval);
+    } else if (state === 'claimed' || state === 'rejected') {
+      const answer = { approved: state === 'claimed', ...(approval.reason && { reason: approval.reason }) };
+      this.#recorder.tell('onReviewAnswered', () => ({ call: shown.event(shown.verdict).call, approvalId, ...answer }));
+    }
+    return claim;
+  }
+
+  async #announce(approval: StoredApproval): Promise<void> {
+    const url = this.#loaded.policy.document.approvals?.webhook;
+    if (url === undefined) return;
+    await announce(url, publicApproval(approval)).catch((error) =>
+      this.#recorder.notice(`The webhook was not told of the request ${approval.id}: ${messageOf(error)}`),
+    );
+  }
+
+  #holder({ call, masker }: Judgement): GrantHolder {
+    const workspace = this.#loaded.policy.places.layout.workspace[0] ?? call.cwd;
+    this.#ownSession ??= randomUUID();
+    return {
+      key: digestOf([call.user, workspace]),
+      session: sha256(call.session ?? this.#ownSession),
+      user: masker.text(call.user),
+      workspace: masker.text(workspace),
+    };
+  }
+
+  #entry(judged: Judgement, ticket: string): ReturnType<typeof decisionEntry> {
+    const { name, answer } = this.#door;
+    return decisionEntry(judged, ticket, { door: name, answer: answer?.(judged.verdict), policy: this.#loaded.digest });
+  }
+
+  #unrecorded(error: unknown, { effects }: Verdict): Verdict {
+    if (error instanceof SallyportError && error.code === 'limit')
+      return refusal('input.limit', `This call cannot be held: ${error.message}.`, 'Wait for answers.', effects);
+    this.#recorder.notice(`A call was refused because it could not be recorded: ${messageOf(error)}`);
+    return refusal(
+      'gate.unrecorded',
+      'This call could not be recorded, so it may not run.',
+      'Ask a person to run: sallyport doctor',
+      effects,
+    );
+  }
+}
+
+const STATUS_OF_CLAIM: Partial<Record<Claim['state'], Admission['status']>> = {
+  claimed: 'authorized',
+  raised: 'pending',
+  pending: 'pending',
+};
+
+/** Leaves out the folder, since a host reports the end of `cd src` from another folder than its start. */
+export function callDigest({ user, session, tool, args }: PreparedCall): string {
+  return digestOf([user, session, tool, args]);
+}
+
+/** An id counts as a repeat only with the same digest and folder, so reusing one cannot borrow another call's answer. */
+export function callKey({ callId, cwd }: PreparedCall): string | undefined {
+  return callId && digestOf([callId, cwd]);
+}

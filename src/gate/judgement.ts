@@ -1,0 +1,76 @@
+import type { PreparedCall, ToolCall } from '../core/call.ts';
+import { printable, truncate } from '../core/text.ts';
+import { type Finding, stricter, type Verdict } from '../core/verdict.ts';
+import type { Masker } from '../inspect/text/mask.ts';
+import type { GrantOffer } from '../store/approvals.ts';
+
+const MESSAGE_CHARS = 500;
+
+interface Grants {
+  /** What would lift the objections that remain. Few calls need it, so it is worked out on demand. */
+  offers(): GrantOffer[];
+  /** The descriptions of those that lifted one. */
+  used: string[];
+}
+
+const NO_GRANTS: Grants = { offers: () => [], used: [] };
+
+/** A call with its verdict. */
+export class Judgement {
+  readonly call: PreparedCall;
+  readonly verdict: Verdict;
+  readonly #base: Masker;
+  readonly #grants: Grants;
+  #masker: Masker | undefined;
+
+  constructor(call: PreparedCall, verdict: Verdict, masker: Masker, grants = NO_GRANTS) {
+    this.call = call;
+    this.#base = masker;
+    this.#grants = grants;
+    this.verdict = verdict;
+    for (const finding of verdict.findings) finding.message = this.safeText(finding.message);
+  }
+
+  /** Also hides this call's secrets where they reappear without their context, as one argument of a command does. */
+  get masker(): Masker {
+    this.#masker ??= this.#base.includingSecretsOf(this.call.args);
+    return this.#masker;
+  }
+
+  get granted(): string[] {
+    return this.#grants.used.map((description) => this.safeText(description));
+  }
+
+  offers(): GrantOffer[] {
+    return this.#grants.offers().map(({ key, description }) => ({ key, description: this.safeText(description) }));
+  }
+
+  safeText(text: string): string {
+    return printable(truncate(this.masker.text(text), MESSAGE_CHARS));
+  }
+
+  /** The masked copy that observers get. */
+  event(verdict: Verdict): { call: ToolCall; verdict: Verdict } {
+    const { signal: _, origin: __, ...call } = this.call;
+    return this.masker.data({ call, verdict }) as { call: ToolCall; verdict: Verdict };
+  }
+
+  /** With a tool's own question, which waits for a person in report mode too. */
+  asking(question: string): Judgement {
+    if (this.verdict.decision === 'deny' && this.verdict.enforced) return this;
+    const finding: Finding = {
+      ruleId: 'tool.confirmation',
+      decision: 'review',
+      message: `${this.call.tool} asks: ${question}`,
+      hint: 'The tool itself wants a person to confirm this.',
+    };
+    const verdict = this.verdict.enforced
+      ? this.verdict
+      : { ...this.verdict, decision: 'allow' as const, findings: [] };
+    return new Judgement(this.call, withReview({ ...verdict, enforced: true }, finding), this.#base);
+  }
+}
+
+export function withReview(verdict: Verdict, finding: Finding): Verdict {
+  return { ...verdict, decision: stricter(verdict.decision, 'review'), findings: [...verdict.findings, finding] };
+}

@@ -1,0 +1,26 @@
+import type { Approval } from './api.ts';
+
+/** A hook waits for this before it answers its host. */
+const TIMEOUT_MS = 3000;
+
+/** Posts a new request. `text` makes it a message for Slack, Mattermost and their like. */
+export async function announce(url: string, approval: Approval): Promise<void> {
+  const summary = `${approval.preview.replaceAll('`', "'").slice(0, 2500)}`.replace(
+    /[&<>]/g,
+    (char) => ({ '&': '&amp;', '<': '&lt;' })[char] ?? '&gt;',
+  );
+  const text = `A call waits for review. To allow it, run: sallyport approve ${approval.id}\n\`\`\`\n${summary}\n\`\`\``;
+  const { request } = await (/^https:/i.test(url) ? import('node:https') : import('node:http'));
+  const options = {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+    agent: false,
+  };
+  const status = await new Promise<number>((resolve, reject) => {
+    request(url, options, (response) => resolve(response.destroy().statusCode ?? 0))
+      .on('error', reject)
+      .end(JSON.stringify({ version: 1, event: 'approval.requested', text, approval }));
+  });
+  if (status < 200 || status > 299) throw new Error(`it answered with status ${status}`);
+}
