@@ -4,6 +4,7 @@ import { SallyportError, systemCode } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { declareApprovalCommands } from './approval-commands.ts';
 import { define, exit, json, otherStore } from './declare.ts';
+import { declareMcpCommands } from './mcp-commands.ts';
 import { declareScanCommand } from './scan-command.ts';
 import { declareSqlCommands } from './sql-commands.ts';
 
@@ -70,6 +71,7 @@ export async function runCli(): Promise<void> {
     .action(async (options) => exit(await (await import('./rules.ts')).rules(options)));
 
   declareApprovalCommands(program);
+  declareMcpCommands(program);
 
   const audit = define(program, 'audit', 'Read, filter and export the record of calls.', [
     'audit --decision deny --since 2h',

@@ -16,6 +16,8 @@ export interface ToolCall {
 /** What a proxy knows about a call, beyond the call itself. */
 export interface Origin {
   server: string;
+  /** A digest of its command or URL, since one name can stand for a test server today and a live one tomorrow. */
+  launch?: string | undefined;
   /** How the tool's definition differs from the one that was pinned. */
   changed?: string[] | undefined;
   /** Numbers in the arguments as they were written, where JavaScript would round them. */

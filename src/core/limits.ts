@@ -24,6 +24,7 @@ export const LIMITS = {
   pendingApprovals: 10_000,
   grantsPerAnswer: 50,
   mcpMessageBytes: 64 * MB,
+  mcpBodyBytes: 16 * MB,
   mcpSessions: 64,
   mcpListPages: 1000,
   regexSteps: 50_000_000,

@@ -26,6 +26,9 @@ const UNANSWERED: Partial<Record<WaitEnding, string>> = {
   failed: 'The review failed.',
 };
 
+/** `unconfirmed` is a tool that asked a person instead of acting. */
+type Ending = Outcome | 'unconfirmed' | 'unknown';
+
 export interface GateParts {
   loaded: LoadedPolicy;
   machine: Machine;
@@ -90,7 +93,7 @@ export class Pipeline {
   }
 
   /** The call has happened, so a failure to record that is only reported. */
-  async finish({ ticket, judgement }: Admission, outcome: Outcome | 'confirmation'): Promise<void> {
+  async finish({ ticket, judgement }: Admission, outcome: Ending): Promise<void> {
     await this.#recordOutcome(ticket, outcome, judgement.masker).catch((error) =>
       this.#recorder.notice(`An outcome was not recorded: ${messageOf(error)}`),
     );
@@ -161,7 +164,7 @@ export class Pipeline {
         if (questionOf(result) !== undefined && isConfirmed())
           throw new SallyportError('usage', 'The tool asked again for a confirmation that it had been given.');
         question = questionOf(result);
-        await this.finish(admission, question === undefined ? {} : 'confirmation');
+        await this.finish(admission, question === undefined ? {} : 'unconfirmed');
         if (question === undefined) return { status: 'done', verdict, result };
       } catch (error) {
         await this.finish(admission, { error: error ?? 'unknown' });
@@ -195,10 +198,10 @@ export class Pipeline {
     return { ...held, status: 'denied', reason: `${reason} ${explain(held.verdict)}` };
   }
 
-  async #recordOutcome(ticket: string, outcome: Outcome | 'confirmation', masker: Masker): Promise<boolean> {
+  async #recordOutcome(ticket: string, outcome: Ending, masker: Masker): Promise<boolean> {
     const store = await this.#recorder.store();
-    if (outcome === 'confirmation')
-      return store.complete(ticket, { type: 'outcome', call: ticket, payload: { status: 'asked for confirmation' } });
+    if (typeof outcome === 'string')
+      return store.complete(ticket, { type: 'outcome', call: ticket, payload: { status: outcome } });
     const { error } = outcome;
     const payload =
       error === undefined || error === null

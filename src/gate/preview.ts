@@ -66,6 +66,8 @@ function describeEffect(effect: Effect): string {
       return `${effect.name} (${effect.exposure})`;
     case 'opaque':
       return effect.reason;
+    case 'violation':
+      return `${effect.action} ${effect.rule}: ${effect.text}`;
     default:
       return `${effect.inspected ? '' : '(not inspected) '}${effect.path ?? effect.text.trim()}`;
   }

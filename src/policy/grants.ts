@@ -90,7 +90,10 @@ export class GrantFinder {
 
   #tool(): Grantable {
     const { tool, origin } = this.#call;
-    return { identity: [origin?.server, tool], description: `call ${tool}${origin ? ` of ${origin.server}` : ''}` };
+    return {
+      identity: [origin?.server, origin?.launch, tool],
+      description: `call ${tool}${origin ? ` of ${origin.server}` : ''}`,
+    };
   }
 
   #wholeCall(): Grantable {

@@ -1,0 +1,130 @@
+import { randomBytes } from 'node:crypto';
+import { dirname, resolve } from 'node:path';
+import { SallyportError } from '../core/errors.ts';
+import { isRecord } from '../core/text.ts';
+import { parseJson } from '../doors/hook/host.ts';
+import { openSettings } from '../doors/hook/install.ts';
+import { serveHttp } from '../doors/mcp/http-front.ts';
+import type { Connect } from '../doors/mcp/link.ts';
+import { fields } from '../doors/mcp/message.ts';
+import { connectTo, ProxyGate } from '../doors/mcp/proxy.ts';
+import {
+  checkedUrl,
+  defaultName,
+  HEADERS_VARIABLE,
+  plainName,
+  type ServerSpec,
+  serversKey,
+  specOf,
+  withVariables,
+} from '../doors/mcp/servers-file.ts';
+import { severalServers } from '../doors/mcp/several-servers.ts';
+import { serveStdio } from '../doors/mcp/stdio-front.ts';
+import { readSettingsFile } from '../gate/state-file.ts';
+import { Masker } from '../inspect/text/mask.ts';
+import { programPath } from './self.ts';
+import { warn } from './terminal.ts';
+
+const TOKEN_VARIABLE = 'SALLYPORT_MCP_TOKEN';
+
+export interface ServingOptions {
+  policy?: string;
+  store?: string;
+  session?: string;
+  user?: string;
+  hold: string;
+  port?: string;
+  auth: boolean;
+  pin?: boolean;
+}
+
+interface ProxyOptions extends ServingOptions {
+  url?: string;
+  header?: string[];
+  config?: string;
+  name?: string;
+}
+
+export function log(message: string): void {
+  warn(`sallyport: ${new Masker(process.env).text(message)}`);
+}
+
+export async function proxy(command: string[], options: ProxyOptions): Promise<number> {
+  const specs = serversOf(command, options);
+  const gate = await openGate(options, [...specs.values()], options.config ? [resolve(options.config)] : []);
+  const servers = new Map([...specs].map(([name, spec]) => [name, gate.guard(name, connectTo(spec), spec)]));
+  const [only] = options.config ? [] : servers.values();
+  return serve(only ?? severalServers(servers, log), options).finally(() => gate.close());
+}
+
+export function openGate(options: ServingOptions, specs: ServerSpec[], guardFiles: string[]): Promise<ProxyGate> {
+  const { policy, store, session, user, hold, pin = true } = options;
+  if (!/^\d+(\.\d+)?$/.test(hold)) throw new SallyportError('usage', '--hold takes a number of seconds.');
+  const settings = { store, session, user, holdMs: Number(hold) * 1000, pins: pin, warn: log };
+  return ProxyGate.open(
+    { ...settings, policy: policy && resolve(policy), guardFiles: [dirname(programPath()), ...guardFiles] },
+    specs,
+  );
+}
+
+/** Serves until the client leaves or, over HTTP, until a signal comes. Returns the exit code. */
+export async function serve(connect: Connect, { port, auth }: ServingOptions): Promise<number> {
+  const onSignal = (handle: () => void): void => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, handle);
+  };
+  if (port === undefined) {
+    // Exiting, unlike dying, passes the signal on to the servers.
+    onSignal(() => process.exit(0));
+    const { reason, exitCode } = await serveStdio(connect, process.stdin, process.stdout);
+    if (reason) log(`The server ${reason}.`);
+    return exitCode;
+  }
+  if (!/^\d+$/.test(port) || Number(port) > 65_535)
+    throw new SallyportError('usage', '--port takes a number up to 65535.');
+  const given = process.env[TOKEN_VARIABLE] || undefined;
+  const token = auth ? (given ?? randomBytes(24).toString('base64url')) : undefined;
+  const front = await serveHttp(connect, { port: Number(port), token });
+  if (token && !given) warn(`sallyport: The bearer token is ${token} (set ${TOKEN_VARIABLE} to choose your own).`);
+  log(`Listening on ${front.url}${token ? '' : ', open to every program on this machine'}`);
+  await new Promise<void>((resolve) => onSignal(resolve));
+  await front.close();
+  return 0;
+}
+
+function serversOf(
+  [command, ...args]: string[],
+  { url, header = [], config, name }: ProxyOptions,
+): Map<string, ServerSpec> {
+  if ([command, url, config].filter((given) => given !== undefined).length !== 1)
+    throw new SallyportError(
+      'usage',
+      'Give one of: a command after --, --url or --config. For example: sallyport mcp proxy -- node server.js',
+    );
+  if (config !== undefined) return serversIn(config);
+  const spec = command ? { command, args } : { url: checkedUrl(url ?? ''), headers: headersOf(header) };
+  return new Map([[name ? plainName(name) : defaultName(spec), spec]]);
+}
+
+function serversIn(path: string): Map<string, ServerSpec> {
+  if (!readSettingsFile(path)) throw new SallyportError('usage', `There is no file ${path}.`);
+  const { data } = openSettings(path);
+  const entries = Object.entries(fields(data[serversKey(data, path)])).filter(
+    ([, entry]) => fields(entry).disabled !== true,
+  );
+  const servers = new Map(entries.map(([name, entry]) => [plainName(name), specOf(`${path}: ${name}`, entry)]));
+  if (servers.size === 0) throw new SallyportError('usage', `${path} names no server.`);
+  if (servers.size < entries.length)
+    throw new SallyportError('usage', `${path} has two servers whose names differ only in punctuation. Rename one.`);
+  return servers;
+}
+
+function headersOf(lines: string[]): Record<string, string> {
+  const stored = parseJson(process.env[HEADERS_VARIABLE] || '{}');
+  if (!isRecord(stored)) throw new SallyportError('usage', `${HEADERS_VARIABLE} must be a JSON object.`);
+  const given = lines.map((line) => {
+    const [, name, value] = /^([\w-]+):\s*(.*)$/.exec(line) ?? [];
+    if (name === undefined) throw new SallyportError('usage', "--header takes 'Name: value'.");
+    return [name, value];
+  });
+  return Object.fromEntries([...Object.entries(stored), ...given].map(([name, value]) => [name, withVariables(value)]));
+}

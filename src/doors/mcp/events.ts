@@ -1,0 +1,51 @@
+/** Server-sent events. */
+import type { ServerResponse } from 'node:http';
+import { SallyportError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { lineSplitter } from './lines.ts';
+
+/** Keeps a quiet stream from being closed along the way. */
+export const KEEP_ALIVE_MS = 15_000;
+
+export interface ServerEvent {
+  data: string;
+  id?: string;
+  retryMs?: number;
+}
+
+/** Returns a function to feed the stream's bytes to. It throws past the size limit. */
+export function eventReader(onEvent: (event: ServerEvent) => void): (chunk: Buffer) => void {
+  let event: ServerEvent | undefined;
+  return lineSplitter(LIMITS.mcpMessageBytes, (line) => {
+    if (line === undefined || (event?.data.length ?? 0) > LIMITS.mcpMessageBytes)
+      throw new SallyportError('limit', `an event has more than ${LIMITS.mcpMessageBytes} bytes`);
+    if (line === '') {
+      if (event) onEvent(event);
+      event = undefined;
+      return;
+    }
+    const [start = '', name] = /^(data|id|retry)(?:: ?|$)/.exec(line) ?? [];
+    if (name === undefined) return;
+    const value = line.slice(start.length);
+    event ??= { data: '' };
+    if (name === 'data') event.data += event.data === '' ? value : `\n${value}`;
+    else if (name === 'id') event.id = value;
+    else if (/^\d+$/.test(value)) event.retryMs = Number(value);
+  });
+}
+
+export function startEvents(response: ServerResponse): void {
+  if (response.headersSent || response.destroyed) return;
+  response.writeHead(200, {
+    'content-type': 'text/event-stream',
+    'cache-control': 'no-cache',
+    'x-accel-buffering': 'no',
+  });
+  response.flushHeaders();
+  const timer = setInterval(() => response.writableEnded || response.write(':\n\n'), KEEP_ALIVE_MS).unref();
+  response.on('close', () => clearInterval(timer));
+}
+
+export function eventText(json: string, id?: string): string {
+  return `${json === '' ? '' : 'event: message\n'}${id === undefined ? '' : `id: ${id}\n`}data: ${json}\n\n`;
+}

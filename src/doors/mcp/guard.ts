@@ -1,0 +1,183 @@
+import type { Admission } from '../../gate/admission.ts';
+import type { Outcome } from '../../gate/api.ts';
+import { matchesTool } from '../../policy/name-matching.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { type Client, type Connect, OwnRequests, type Receiving, type Sending, type Server } from './link.ts';
+import {
+  CALL,
+  CANCELLED,
+  CODES,
+  failure,
+  fields,
+  type Id,
+  isRequest,
+  isResponse,
+  type Message,
+  type Request,
+} from './message.ts';
+import { type Guarding, type Ruling, refusal, ToolCalls } from './tool-calls.ts';
+
+/** A request of the client's that has not been answered. */
+interface Open {
+  request: Request;
+  /** Present while a tool call is still at the gate. */
+  atGate?: AbortController | undefined;
+  admission?: Admission;
+}
+
+/** Passes everything between a client and a server as it is, except that tool calls go through the gate. */
+export function guarded(connect: Connect, guarding: Guarding): Connect {
+  return (client) => new Guard(connect, guarding, client);
+}
+
+class Guard implements Server {
+  readonly #guarding: Guarding;
+  readonly #client: Client;
+  readonly #server: Server;
+  readonly #toServer = new OwnRequests((message) => this.#server.send(message));
+  readonly #toClient = new OwnRequests((message, about) => this.#client.receive(message, about));
+  readonly #calls: ToolCalls;
+  readonly #open = new Map<Id, Open>();
+  readonly #closing = new AbortController();
+  /** Each direction keeps its order. */
+  #inward: Promise<unknown> = Promise.resolve();
+  #outward: Promise<unknown> = Promise.resolve();
+
+  constructor(connect: Connect, guarding: Guarding, client: Client) {
+    this.#guarding = guarding;
+    this.#client = client;
+    this.#calls = new ToolCalls(guarding, this.#toServer, this.#toClient);
+    this.#server = connect({
+      receive: (message, about) => {
+        if (!this.#toServer.takes(message)) this.#inTurn(() => this.#fromServer(message, about));
+      },
+      closed: (reason, exitCode) => {
+        this.#toServer.end();
+        this.#inTurn(() => this.#serverClosed(reason, exitCode));
+      },
+    });
+  }
+
+  send(message: Message, about: Sending = {}): void {
+    if (this.#toClient.takes(message)) return;
+    if (isRequest(message)) return this.#request(message, about);
+    const cancelled = message.method === CANCELLED ? this.#take(message.params?.requestId) : undefined;
+    // The server has not heard of a call that is still at the gate, and now never will.
+    if (cancelled?.atGate) return cancelled.atGate.abort();
+    this.#server.send(message, about);
+    if (cancelled?.admission) void this.#finish(cancelled.admission, { error: 'The call was cancelled while it ran.' });
+  }
+
+  async close(patient = false): Promise<void> {
+    this.#closing.abort();
+    this.#toClient.end();
+    if (patient) await this.#inward;
+    await this.#server.close(patient);
+    await this.#outward;
+  }
+
+  #request(request: Request, about: Sending): void {
+    if (this.#open.has(request.id))
+      return this.#client.receive(failure(request.id, CODES.invalidRequest, 'Another request has this id.'));
+    const open: Open = { request };
+    this.#open.set(request.id, open);
+    if (request.method === 'initialize') this.#calls.clientCapabilities = request.params?.capabilities;
+    if (request.method !== CALL) return this.#server.send(request, about);
+
+    const { signal } = (open.atGate = new AbortController());
+    const waitEnds = (): AbortSignal => anyOf([signal, this.#closing.signal, about.gone]);
+    const broken = (): Ruling => ({
+      reply: refusal(request, 'Sallyport could not judge or record this call, so it has not run.'),
+    });
+    this.#inward = this.#inward.then(async () => {
+      const judged = await this.#calls.judge(request, signal).catch(broken);
+      const ruling = 'reply' in judged ? Promise.resolve(judged) : this.#calls.rule(judged, waitEnds).catch(broken);
+      const applied = ruling.then((result) => this.#apply(result, open, about));
+      if ('reply' in judged || judged.admission.status !== 'pending') await applied;
+    });
+  }
+
+  #apply(ruling: Ruling, open: Open, about: Sending): void {
+    const { id } = open.request;
+    if (this.#open.get(id) !== open) {
+      if ('admission' in ruling)
+        void this.#finish(ruling.admission, { error: 'The call was cancelled before it ran.' });
+    } else if ('reply' in ruling) {
+      this.#open.delete(id);
+      this.#client.receive(ruling.reply, { request: id });
+    } else {
+      Object.assign(open, ruling, { atGate: undefined });
+      this.#server.send(ruling.request, about);
+    }
+  }
+
+  #inTurn(work: () => Promise<void>): void {
+    this.#outward = this.#outward.then(work).catch((error) => process.emitWarning(error));
+  }
+
+  async #fromServer(message: Message, about: Receiving | undefined): Promise<void> {
+    if (message.method === 'notifications/tools/list_changed') this.#calls.catalog.outdate();
+    if (!isResponse(message) || message.id === null || message.id === undefined)
+      return this.#client.receive(message, about);
+    // Some servers answer the id 1 as "1". An answer to nothing that was asked could not be tied to its call.
+    const id = [message.id, Number(message.id), String(message.id)].find((key) => this.#open.has(key));
+    const open = id === undefined || this.#open.get(id)?.atGate ? undefined : this.#take(id);
+    if (!open) return;
+    const { request, admission } = open;
+    const response = await this.#shown(request, { ...message, id: request.id }).catch(() =>
+      failure(request.id, CODES.internal, 'Sallyport could not check what the server answered.'),
+    );
+    const isPaused = admission && this.#calls.rounds.pause(request, response, admission);
+    this.#client.receive(response, about);
+    if (admission && !isPaused) await this.#finish(admission, outcomeOf(response));
+  }
+
+  /** The response as the client may see it. */
+  async #shown({ method }: Request, response: Message): Promise<Message> {
+    const tools = response.result?.tools;
+    if (method !== 'tools/list' || !Array.isArray(tools)) return response;
+    const shown = tools.filter((tool) => !isDeniedByName(this.#guarding.policy, String(fields(tool).name)));
+    await this.#calls.catalog.note(shown);
+    return { ...response, result: { ...response.result, tools: shown } };
+  }
+
+  async #serverClosed(reason: string, exitCode: number | undefined): Promise<void> {
+    this.#toClient.end();
+    for (const [id, { atGate, admission }] of [...this.#open]) {
+      this.#open.delete(id);
+      atGate?.abort();
+      const fate = admission ? ' The outcome of this call is unknown.' : '';
+      this.#client.receive(failure(id, CODES.internal, `The server ${reason}.${fate}`), { request: id, status: 502 });
+      if (admission) await this.#guarding.gate.finish(admission, 'unknown');
+    }
+    this.#client.closed(reason, exitCode);
+  }
+
+  #take(id: unknown): Open | undefined {
+    const open = this.#open.get(id as Id);
+    this.#open.delete(id as Id);
+    return open;
+  }
+
+  #finish(admission: Admission, outcome: Outcome): Promise<void> {
+    return this.#guarding.gate.finish(admission, outcome);
+  }
+}
+
+function outcomeOf({ error, result }: Message): Outcome {
+  if (error) return { error: String(error.message) };
+  if (!result?.isError) return {};
+  return { error: String(fields([result.content].flat()[0]).text ?? 'The tool reported an error.') };
+}
+
+function isDeniedByName(policy: Policy, tool: string): boolean {
+  const byRule = policy.rules.flatMap(({ decision, when }) =>
+    decision === 'deny' && Object.keys(when).length === 1 ? (when.tool ?? []) : [],
+  );
+  const isDenied = policy.enforced && matchesTool([...policy.tools.deny, ...byRule], tool, 'loose');
+  return isDenied || (policy.above !== undefined && isDeniedByName(policy.above, tool));
+}
+
+function anyOf(signals: (AbortSignal | undefined)[]): AbortSignal {
+  return AbortSignal.any(signals.filter((signal) => signal !== undefined));
+}

@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { isRecord } from '../../core/text.ts';
+
+/** A number that JavaScript would round or respell travels as text behind this mark, which no peer can guess. */
+const EXACT = `exact:${randomUUID().replace(/\d/g, (digit) => 'ghijklmnop'[Number(digit)] ?? '')}:`;
+const MARKED = new RegExp(`"${EXACT}([-+.\\deE]+)"`, 'g');
+
+/** Parses JSON so that `writeJson` gives every number back as it was written. Of repeated keys, the last stays. */
+export function readJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (JSON.stringify(value) === text) return value;
+  const marked = markNumbers(text);
+  return marked === undefined ? value : JSON.parse(marked);
+}
+
+export function writeJson(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.includes(EXACT) ? text.replace(MARKED, '$1') : text;
+}
+
+/** The value with ordinary numbers, and the spelling of each one that lost digits. */
+export function plainNumbers(value: unknown): { value: unknown; rounded: string[] } {
+  const rounded: string[] = [];
+  const plain = (item: unknown): unknown => {
+    if (Array.isArray(item)) return item.map(plain);
+    if (isRecord(item)) return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, plain(inner)]));
+    if (typeof item !== 'string' || !item.startsWith(EXACT)) return item;
+    const written = item.slice(EXACT.length);
+    if (written.length > 15 || !Number.isFinite(Number(written))) rounded.push(written);
+    return Number(written);
+  };
+  return { value: plain(value), rounded };
+}
+
+/** `text` is valid JSON. */
+function markNumbers(text: string): string | undefined {
+  const next = /"|-?\d[-+.\deE]*/g;
+  let marked = '';
+  let from = 0;
+  for (let match = next.exec(text); match; match = next.exec(text)) {
+    const [token] = match;
+    if (token === '"') {
+      next.lastIndex = stringEnd(text, next.lastIndex);
+    } else if (String(Number(token)) !== token) {
+      marked += `${text.slice(from, match.index)}"${EXACT}${token}"`;
+      from = next.lastIndex;
+    }
+  }
+  return from === 0 ? undefined : marked + text.slice(from);
+}
+
+function stringEnd(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start); ; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+}

@@ -1,0 +1,126 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { digestOf } from '../../core/digest.ts';
+import { Pipeline } from '../../gate/gate.ts';
+import { type LoadedPolicy, loadPolicy } from '../../gate/load-policy.ts';
+import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
+import { expandHome } from '../../inspect/paths.ts';
+import { forServer } from '../../policy/for-server.ts';
+import { openSqliteStore } from '../../store/sqlite-store.ts';
+import type { Store } from '../../store/store.ts';
+import { childServer } from './child-server.ts';
+import { guarded } from './guard.ts';
+import type { Connect } from './link.ts';
+import { remoteServer } from './remote-server.ts';
+import type { ServerSpec } from './servers-file.ts';
+import type { Guarding } from './tool-calls.ts';
+
+const SESSION_IDLE_MS = 3_600_000;
+/** A session's use is noted no more often, to spare most calls a write. */
+const SESSION_TOUCH_MS = 10_000;
+
+export interface ProxySettings {
+  policy: string | undefined;
+  store: string | undefined;
+  session: string | undefined;
+  user: string | undefined;
+  holdMs: number;
+  pins: boolean;
+  /** Sallyport's own code, and the file that names the servers. */
+  guardFiles: string[];
+  warn(message: string): void;
+}
+
+export function connectTo(spec: ServerSpec): Connect {
+  return 'url' in spec ? remoteServer(spec) : childServer(spec);
+}
+
+/** The policy, store and session that all the servers behind one proxy share. */
+export class ProxyGate {
+  readonly loaded: LoadedPolicy;
+  readonly #settings: ProxySettings;
+  readonly #machine: Machine;
+  readonly #store: Store;
+  #session = { id: '', touched: Number.NEGATIVE_INFINITY };
+
+  private constructor(settings: ProxySettings, machine: Machine, loaded: LoadedPolicy, store: Store) {
+    this.loaded = loaded;
+    this.#settings = settings;
+    this.#machine = machine;
+    this.#store = store;
+  }
+
+  static async open(settings: ProxySettings, specs: ServerSpec[]): Promise<ProxyGate> {
+    const machine = readMachine();
+    const path = resolve(settings.store ?? storePath(machine));
+    const loaded = await loadPolicy(
+      {
+        policy: settings.policy,
+        folders: [process.cwd(), ...specs.flatMap((spec) => servedFolders(spec, machine))],
+        guardFiles: [...settings.guardFiles, path, `${path}-wal`],
+      },
+      machine,
+    );
+    for (const notice of loaded.notices) settings.warn(notice);
+    return new ProxyGate(settings, machine, loaded, await openSqliteStore(path));
+  }
+
+  get #workspace(): string {
+    return this.loaded.policy.places.layout.workspace[0] ?? process.cwd();
+  }
+
+  /** Without a spec, the server is Sallyport's own, whose tools need no pins. */
+  guard(server: string, connect: Connect, spec?: ServerSpec): Connect {
+    const { holdMs, pins, warn } = this.#settings;
+    const policy = forServer(this.loaded.policy, server);
+    const cwd = (spec && servedFolders(spec, this.#machine)[0]) ?? resolve((spec && 'cwd' in spec && spec.cwd) || '.');
+    const gate = new Pipeline({
+      loaded: { ...this.loaded, policy, notices: [] },
+      machine: this.#machine,
+      cwd,
+      openStore: async () => this.#store,
+      door: { name: 'mcp' },
+      options: {
+        observers: [
+          {
+            onNotice: ({ message }) => warn(message),
+            onReviewRequested: ({ call, approvalId }) =>
+              warn(`A call to ${call.tool} waits for review. To allow it, run: sallyport approve ${approvalId}`),
+          },
+        ],
+      },
+    });
+    const guarding: Guarding = {
+      gate,
+      policy,
+      holdMs,
+      origin: { server, launch: spec && digestOf('url' in spec ? spec.url : [spec.command, spec.args]) },
+      pins: spec && pins ? { key: `${server} in ${this.#workspace}`, store: this.#store.pins } : undefined,
+      caller: () => this.caller(),
+    };
+    return guarded(connect, guarding);
+  }
+
+  /** Proxies that are given no session share one for their user and workspace, until it has been idle for a while. */
+  async caller(): Promise<{ user: string; session: string }> {
+    const { user = this.#machine.user, session } = this.#settings;
+    if (session === undefined && Date.now() - this.#session.touched > SESSION_TOUCH_MS) {
+      const id = await this.#store.idleSession(digestOf([user, this.#workspace]), SESSION_IDLE_MS);
+      this.#session = { id, touched: Date.now() };
+    }
+    return { user, session: session ?? this.#session.id };
+  }
+
+  close(): Promise<void> {
+    return this.#store.close();
+  }
+}
+
+/** The reference filesystem server works in the folders that it is given, wherever its client starts it. */
+function servedFolders(spec: ServerSpec, { home }: Machine): string[] {
+  if ('url' in spec) return [];
+  const words = [spec.command, ...spec.args];
+  const at = words.findIndex((word) => /(^|[/-])server-filesystem(@|\/|$)/.test(word));
+  const folders = at < 0 ? [] : words.slice(at + 1).map((word) => resolve(spec.cwd ?? '.', expandHome(word, home)));
+  return folders.filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory());
+}

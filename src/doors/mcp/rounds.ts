@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { digestOf } from '../../core/digest.ts';
+import type { Admission } from '../../gate/admission.ts';
+import type { StoredApproval } from '../../store/approvals.ts';
+import { ELICIT, reviewForm } from './elicitation.ts';
+import { type Fields, fields, type Message, type Request, success } from './message.ts';
+
+const FORM_KEY = 'sallyport-review';
+
+/** Entries that are each used once, and no later than their request's expiry. */
+class SingleUse<T> {
+  readonly #entries = new Map<unknown, { value: T; expires: number }>();
+
+  put(key: string, value: T, expires: number): void {
+    for (const [old, entry] of this.#entries) {
+      if (entry.expires > Date.now()) break;
+      this.#entries.delete(old);
+    }
+    this.#entries.set(key, { value, expires });
+  }
+
+  take(key: unknown): T | undefined {
+    const entry = this.#entries.get(key);
+    this.#entries.delete(key);
+    return entry && entry.expires > Date.now() ? entry.value : undefined;
+  }
+}
+
+const roundKey = ({ params = {} }: Request, state: unknown): string => digestOf([params.name, params.arguments, state]);
+
+/** Without a session, a question ends the request, and the client sends the call again with the answer. */
+export class Rounds {
+  readonly #forms = new SingleUse<{ approvalId: string; original: Fields }>();
+  readonly #approved = new SingleUse<Admission>();
+
+  /** The reply that puts a review to the client's user. */
+  ask(request: Request, approval: StoredApproval): Message {
+    const { requestState, inputResponses } = request.params ?? {};
+    const token = `${FORM_KEY}:${randomUUID()}`;
+    this.#forms.put(token, { approvalId: approval.id, original: { requestState, inputResponses } }, approval.expires);
+    const inputRequests = { [FORM_KEY]: { method: ELICIT, params: { mode: 'form', ...reviewForm(approval) } } };
+    return success(request, { resultType: 'input_required', inputRequests, requestState: token });
+  }
+
+  /** If the call answers our question, the answer and the call as it first was. */
+  takeAnswer(request: Request): { request: Request; approvalId: string | undefined; form: unknown } | undefined {
+    const { requestState, inputResponses, ...params } = request.params ?? {};
+    if (typeof requestState !== 'string' || !requestState.startsWith(`${FORM_KEY}:`)) return undefined;
+    const asked = this.#forms.take(requestState);
+    return {
+      request: { ...request, params: { ...params, ...asked?.original } },
+      approvalId: asked?.approvalId,
+      form: fields(inputResponses)[FORM_KEY],
+    };
+  }
+
+  /** An approval lasts through the server's own questions. Returns whether this response is one. */
+  pause(request: Request, { result }: Message, admission: Admission): boolean {
+    if (result?.resultType !== 'input_required' || !admission.claim) return false;
+    this.#approved.put(roundKey(request, result.requestState), admission, admission.claim.approval.expires);
+    return true;
+  }
+
+  resume(request: Request): Admission | undefined {
+    const { requestState, inputResponses } = request.params ?? {};
+    const isRetry = requestState !== undefined || inputResponses !== undefined;
+    return isRetry ? this.#approved.take(roundKey(request, requestState)) : undefined;
+  }
+}

@@ -1,0 +1,69 @@
+/** The `mcpServers` files of MCP clients. */
+import { basename, dirname } from 'node:path';
+import { SallyportError } from '../../core/errors.ts';
+import { isRecord } from '../../core/text.ts';
+import { parseUrl } from '../../inspect/urls.ts';
+import type { ChildSpec } from './child-server.ts';
+import { type Fields, fields } from './message.ts';
+import type { RemoteSpec } from './remote-server.ts';
+
+export type ServerSpec = ChildSpec | RemoteSpec;
+
+/** The variable in which a remote server's headers reach the proxy, as JSON, so that no process list shows them. */
+export const HEADERS_VARIABLE = 'SALLYPORT_MCP_HEADERS';
+
+const LAUNCHER =
+  /^(npx|bunx|uvx|uv|node|bun|deno|tsx|python[\d.]*|pipx|pnpm|yarn|npm|docker|podman|java|go|env|run|exec|dlx|tool)$/;
+const GENERIC = /^(index|main|cli|server|app|__main__|dist|build|src|lib|bin|out|\.|)$/;
+
+/** VS Code says `servers`. */
+export function serversKey(settings: Fields, path: string): string {
+  const key = ['mcpServers', 'servers'].find((name) => isRecord(settings[name]));
+  if (key === undefined) throw new SallyportError('usage', `${path} has no "mcpServers".`);
+  return key;
+}
+
+export const urlOf = (entry: Fields): unknown => entry.httpUrl ?? entry.url ?? entry.serverUrl;
+
+export function checkedUrl(url: string): string {
+  if (/^https?:$/.test(parseUrl(url)?.protocol ?? '')) return url;
+  throw new SallyportError('usage', "A server's URL must begin with http:// or https://.");
+}
+
+/** Fills in `${NAME}`, `${NAME:-default}` and `${env:NAME}`, as clients do. */
+export function withVariables(text: unknown): string {
+  return String(text).replace(
+    /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g,
+    (whole, name: string, fallback?: string) => process.env[name] || (fallback ?? whole),
+  );
+}
+
+export function specOf(name: string, given: unknown): ServerSpec {
+  const entry = fields(given);
+  const filled = (map: unknown): Record<string, string> =>
+    Object.fromEntries(Object.entries(fields(map)).map(([key, value]) => [key, withVariables(value)]));
+  const { command, args = [], env, cwd, headers, type } = entry;
+  if (typeof command === 'string' && command !== '' && Array.isArray(args)) {
+    const folder = typeof cwd === 'string' ? withVariables(cwd) : undefined;
+    return { command: withVariables(command), args: args.map(withVariables), env: filled(env), cwd: folder };
+  }
+  if (type === 'sse') throw new SallyportError('usage', `${name} uses the retired SSE transport, not Streamable HTTP.`);
+  if (typeof urlOf(entry) === 'string')
+    return { url: checkedUrl(withVariables(urlOf(entry))), headers: filled(headers) };
+  throw new SallyportError('usage', `${name} needs a "command" with a list of "args", or a "url".`);
+}
+
+/** A name that can stand before `__` in a tool's name. */
+export function plainName(name: string): string {
+  return name.replace(/[^A-Za-z0-9-]+/g, '_').replace(/^_|_$/g, '') || 'server';
+}
+
+/** What a server that was given no name is called: its host, package or script. */
+export function defaultName(spec: ServerSpec): string {
+  if ('url' in spec) return plainName(new URL(spec.url).host);
+  const words = [spec.command, ...spec.args];
+  let path = words.find((word) => !word.startsWith('-') && !LAUNCHER.test(basename(word))) ?? spec.command;
+  const stem = (): string => basename(path).replace(/(?<=.)@.*|\.(m|c)?[jt]s$|\.py$/, '');
+  while (GENERIC.test(stem()) && !/^[./]$/.test(dirname(path))) path = dirname(path);
+  return plainName(stem().slice(0, 60));
+}

@@ -1,0 +1,51 @@
+import type { Readable, Writable } from 'node:stream';
+import { LIMITS } from '../../core/limits.ts';
+import { writeJson } from './json.ts';
+import { lineSplitter } from './lines.ts';
+import type { Connect } from './link.ts';
+import { CANCELLED, CODES, failure, isRequest, isResponse, type Message, readFromClient } from './message.ts';
+
+export interface Ending {
+  /** What became of the server, unless the client left first. */
+  reason?: string;
+  exitCode: number;
+}
+
+/** Serves the client on the other end of these streams, until it or the server goes. */
+export function serveStdio(connect: Connect, input: Readable, output: Writable): Promise<Ending> {
+  return new Promise((resolve) => {
+    const unanswered = new Set<unknown>();
+    let hasLeft = false;
+    const write = (message: Message): void => void output.write(`${writeJson(message)}\n`);
+    const server = connect({
+      receive(message) {
+        if (isResponse(message)) unanswered.delete(message.id);
+        write(message);
+      },
+      closed(reason, exitCode = 1) {
+        input.destroy();
+        resolve(hasLeft ? { exitCode: 0 } : { reason, exitCode });
+      },
+    });
+    const split = lineSplitter(LIMITS.mcpMessageBytes, (line) => {
+      if (line === undefined)
+        return write(failure(null, CODES.invalidRequest, `A message has more than ${LIMITS.mcpMessageBytes} bytes.`));
+      if (line.trim() === '') return;
+      const read = readFromClient(line);
+      if ('refusal' in read) return write(read.refusal);
+      const { message } = read;
+      if (isRequest(message)) {
+        if (unanswered.has(message.id)) return write(failure(null, CODES.invalidRequest, 'Two requests have one id.'));
+        unanswered.add(message.id);
+      } else if (message.method === CANCELLED) {
+        unanswered.delete(message.params?.requestId);
+      }
+      server.send(message);
+    });
+    input.on('data', split).on('end', () => {
+      split();
+      hasLeft = true;
+      void server.close(unanswered.size > 0);
+    });
+  });
+}
