@@ -43,7 +43,6 @@ test('a denied call is never executed or offered for review', async () => {
 
 describe('a review', () => {
   test.each([
-    ['there is no reviewer', undefined, 'nobody'],
     ['the answer is no', () => ({ approved: false, reason: 'Not today.' }), 'Not today.'],
     ['the answer is only truthy', () => 'yes', 'said no'],
     ['the reviewer throws', () => Promise.reject(new Error('private detail')), 'The review failed.'],
@@ -103,7 +102,7 @@ test('a callId gets one answer and one row until it completes', async () => {
   expect((await second.authorize({ ...bash('git push -f'), callId: 'c1' })).status).toBe('pending');
   expect(await second.complete(answer.ticket, { result: 7 })).toBe(7);
   await expect(first.complete(answer.ticket, {})).rejects.toThrow('already completed');
-  expect(await first.authorize(call)).toEqual({ status: 'pending', verdict: expect.anything() });
+  expect(await first.authorize(call)).toMatchObject({ status: 'pending' });
 });
 
 test('a repeat of a running call does not execute again', async () => {

@@ -84,7 +84,8 @@ class Guard implements Server {
     if (request.method === 'initialize') this.#calls.clientCapabilities = request.params?.capabilities;
     if (request.method !== CALL) return this.#server.send(request, about);
 
-    const { signal } = (open.atGate = new AbortController());
+    open.atGate = new AbortController();
+    const { signal } = open.atGate;
     const waitEnds = (): AbortSignal => anyOf([signal, this.#closing.signal, about.gone]);
     const broken = (): Ruling => ({
       reply: refusal(request, 'Sallyport could not judge or record this call, so it has not run.'),
