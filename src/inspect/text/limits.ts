@@ -6,6 +6,9 @@ export const TEXT_LIMITS = {
   chars: 32 * MB,
   depth: 200,
   values: 2_000_000,
+  secretChars: 70 * KB,
+  /** The part of an argument whose secrets are also hidden wherever else the call repeats them. */
+  searchedArgument: MB,
   /** The part of a file that is searched for a value that a mask would replace. */
   fileBytes: 4 * MB,
   /** How far a stream looks ahead before it releases part of a line, and how much it remembers. */

@@ -82,12 +82,7 @@ test('finds a value from the environment in a URL and in JSON', () => {
   expect(own.text('p%40ss%20%22word%22%2F9 p@ss \\"word\\"/9')).toBe('[REDACTED] [REDACTED]');
 });
 
-test.each([
-  ["ENOENT: open '/home/ann/app/src/a.ts'", "ENOENT: open './src/a.ts'"],
-  ['at file:///home/ann/.cache/x.js:3', 'at ~/.cache/x.js:3'],
-  ['cannot read /home/ann/app2/x or /var/lib/db/data.bin', 'cannot read ~/app2/x or …/data.bin'],
-  ['GET https://example.org/home/a?user=ann&token=abc failed', 'GET https://example.org/home/a?[REDACTED] failed'],
-  ['no route for /api/users. Why?', 'no route for /api/users. Why?'],
-])('the error %j loses what it says about this machine', (message, shown) => {
-  expect(masker.error(message, { workspace: ['/home/ann/app'], home: '/home/ann' })).toBe(shown);
+test('a cut in a very long text reveals no part of a key', () => {
+  const text = `start ${KEYS[0]} ${'and so on '.repeat(50_000)}`;
+  for (let cut = 0; cut < 60; cut++) expect(masker.data(text, cut)).toMatch(/^(?!.*Zq).*…$/);
 });

@@ -1,5 +1,4 @@
 import { isRecord, truncate } from '../../core/text.ts';
-import { type HostFolders, withoutHostDetails } from './host-details.ts';
 import { TEXT_LIMITS } from './limits.ts';
 import { MASK, masksFor } from './masks.ts';
 import { isJson, passageOf } from './passage.ts';
@@ -16,10 +15,12 @@ const MAX_ITEMS = 200;
 /** The one masker: it serves results, errors, findings, previews and the audit record. */
 export class Masker {
   readonly #known: string[];
+  readonly #findCustom: ((text: string) => Span[]) | undefined;
   #likely: string[] | undefined;
 
-  /** Values of credential-like variables in `env` are masked wherever they appear, whatever their format. */
-  constructor(env: Readonly<Record<string, string | undefined>> = {}) {
+  /** Values of credential-like variables in `env` are masked wherever they appear, whatever their format. `findCustom` knows the user's own formats. */
+  constructor(env: Readonly<Record<string, string | undefined>> = {}, findCustom?: (text: string) => Span[]) {
+    this.#findCustom = findCustom;
     this.#known = Object.entries(env).flatMap(([name, value]) =>
       value && value.length >= SHORTEST_KNOWN_SECRET && value[0] !== '/' && isSecretName(name) ? spellings(value) : [],
     );
@@ -29,14 +30,9 @@ export class Masker {
   text(text: string): string {
     const spans = this.spans(text);
     if (spans.length === 0) return text;
-    if (text.length > TEXT_LIMITS.values || !isJson(text)) return applyEdits(text, masksFor(spans));
+    if (text.length > TEXT_LIMITS.searchedArgument || !isJson(text)) return applyEdits(text, masksFor(spans));
     const passage = passageOf(text);
     return passage.edited(masksFor(this.spans(passage.text))) as string;
-  }
-
-  /** For an error that a model will read: it also loses its URLs' queries and this machine's folders. */
-  error(message: string, folders: HostFolders): string {
-    return withoutHostDetails(this.text(message), folders);
   }
 
   /** A masker that also hides the secrets found in this data, wherever else they appear. */
@@ -46,7 +42,7 @@ export class Masker {
     while (pending.length > 0 && found.size < MAX_ITEMS) {
       const value = pending.pop();
       if (typeof value === 'string') {
-        for (const { start, end } of this.spans(value).slice(0, MAX_ITEMS))
+        for (const { start, end } of this.spans(value.slice(0, TEXT_LIMITS.searchedArgument)).slice(0, MAX_ITEMS))
           found.add(value.slice(start, end).replace(/^["']|["']$/g, ''));
       } else if (typeof value === 'object' && value !== null) {
         for (const [key, item] of Object.entries(value)) {
@@ -55,14 +51,14 @@ export class Masker {
         }
       }
     }
-    const masker = new Masker();
+    const masker = new Masker({}, this.#findCustom);
     masker.#known.push(...this.#known, ...[...found].filter((secret) => secret.length >= 4));
     return masker;
   }
 
   /** Masks every string and key in JSON data, and only then cuts strings and lists that are too long. */
   data(value: unknown, maxChars = Number.POSITIVE_INFINITY): unknown {
-    if (typeof value === 'string') return truncate(this.text(value), maxChars);
+    if (typeof value === 'string') return this.#head(value, maxChars);
     if (Array.isArray(value)) {
       const kept = Number.isFinite(maxChars) ? value.slice(0, MAX_ITEMS) : value;
       const items = kept.map((item, index) => (followsSecretOption(value, index) ? MASK : this.data(item, maxChars)));
@@ -73,15 +69,24 @@ export class Masker {
       Object.entries(value).map(([key, item]) => {
         const hidden =
           item !== null && item !== '' && item !== undefined && typeof item !== 'boolean' && isSecretName(key);
-        return [truncate(this.text(key), maxChars), hidden ? MASK : this.data(item, maxChars)];
+        return [this.#head(key, maxChars), hidden ? MASK : this.data(item, maxChars)];
       }),
     );
+  }
+
+  /** The masked start of a text. It is searched well past the cut, so that a value which the cut divides is known. */
+  #head(text: string, maxChars: number): string {
+    const searched = maxChars + TEXT_LIMITS.secretChars;
+    if (text.length <= searched) return truncate(this.text(text), maxChars);
+    const spans = this.spans(text.slice(0, searched)).filter(({ start }) => start < maxChars);
+    return truncate(`${applyEdits(text.slice(0, maxChars), masksFor(spans))}…`, maxChars);
   }
 
   /** Where the credentials are, those from the environment included. */
   spans(text: string, certainty: Certainty = 'possible'): Span[] {
     const spans = text.length < SHORTEST_KNOWN_SECRET ? [] : secretsIn(text, certainty);
     const found = spans.length;
+    for (const span of this.#findCustom?.(text) ?? []) spans.push(span);
     for (const secret of this.#knownAs(certainty)) {
       for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
         spans.push({ ruleId: 'secret.known', start, end: start + secret.length });
