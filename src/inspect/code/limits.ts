@@ -4,7 +4,7 @@ const MB = 1024 * 1024;
 export const CODE_LIMITS = {
   sourceChars: 16 * MB,
   tokens: 2_000_000,
-  nesting: 250,
+  nesting: 400,
   /** How much of a built string is remembered. What its unknown parts may hold is never forgotten. */
   valueChars: 4096,
   violationsPerRule: 1000,

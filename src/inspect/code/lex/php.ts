@@ -33,15 +33,12 @@ const heredoc: Reader = (lexer) => {
   });
 };
 
-/** Skips the page's own text. `<?=` is short for `echo`. */
+/** Skips the page's own text. */
 function skipToCode(lexer: Lexer): true {
   const opening = /<\?(?:php\b|=|(?=\s))/gi;
   opening.lastIndex = lexer.position;
   const match = opening.exec(lexer.source);
-  lexer.position = Math.min(match?.index ?? lexer.limit, lexer.limit);
-  const end = Math.min(lexer.position + (match?.[0].length ?? 0), lexer.limit);
-  if (match?.[0] === '<?=') lexer.add('name', end, 'echo');
-  else lexer.position = end;
+  lexer.position = match ? Math.min(match[0] === '<?=' ? match.index : opening.lastIndex, lexer.limit) : lexer.limit;
   return true;
 }
 
@@ -58,7 +55,7 @@ export const PHP = dialect({
     '#': (lexer) => !lexer.at('#[') && lineComment(lexer),
     '/': (lexer) => (lexer.at('//') ? lineComment(lexer) : blockComment(lexer)),
     '?': (lexer) => lexer.at('?>') && Boolean(lexer.add('operator', lexer.position + 2, ';')) && skipToCode(lexer),
-    '<': heredoc,
+    '<': (lexer) => (lexer.at('<?=') ? Boolean(lexer.add('name', lexer.position + 3, 'echo')) : heredoc(lexer)),
     '"': quotes({ close: '"', multiline: true, holes: HOLES }),
     "'": quotes({ close: "'", multiline: true }),
     '`': quotes({ close: '`', multiline: true, holes: HOLES }, 'command'),

@@ -1,0 +1,128 @@
+/** Runs the built-in rules over one piece of code. */
+import { CallTable } from './call-table.ts';
+import type { Language } from './languages.ts';
+import { type Family, familyOf, lex } from './lex/index.ts';
+import type { Assignment, Call, Listener } from './read/events.ts';
+import { readCode } from './read/index.ts';
+import type { Span, Value } from './read/value.ts';
+import { findCredentials } from './rules/credentials.ts';
+import { DEFAULT_RULES } from './rules/index.ts';
+import type { CallTest, CodeRule, Credential, Objection, Site } from './rules/rule.ts';
+import type { CodeRuleInfo } from './types.ts';
+
+export interface Hit extends Span {
+  rule: CodeRuleInfo;
+  /** The part that must never be shown. */
+  secret?: Span | undefined;
+}
+
+/** SQL that is only reported to a person is not run. */
+const MESSAGE_CALL =
+  /^(?:log|debug|info|warn|warning|error|trace|fatal|print|puts|echo|raise|panic|die)(?:f|ln)?$|(?:Error|Exception)$/i;
+
+const tables = new Map<Family, CallTable<[CodeRule, CallTest]>>();
+
+function sinksOf(family: Family): CallTable<[CodeRule, CallTest]> {
+  let table = tables.get(family);
+  if (table) return table;
+  table = new CallTable();
+  for (const rule of DEFAULT_RULES)
+    for (const [calls, test] of rule.sinks?.[family] ?? []) table.add(calls, [rule, test]);
+  tables.set(family, table);
+  return table;
+}
+
+const having = (handler: keyof CodeRule): CodeRule[] => DEFAULT_RULES.filter((rule) => rule[handler]);
+const [ON_ASSIGNMENT, ON_STRING, ON_BUILT, ON_COMMAND, IN_TEXT] = [
+  having('onAssignment'),
+  having('onString'),
+  having('onBuilt'),
+  having('onCommand'),
+  having('inText'),
+];
+
+class Search implements Site, Listener {
+  readonly source: string;
+  readonly family: Family | undefined;
+  readonly hits: Hit[] = [];
+  comments: [number, number][] = [];
+  readonly #mentioned = new Map<string, boolean>();
+  #credentials: Credential[] | undefined;
+
+  constructor(source: string, family: Family | undefined) {
+    this.source = source;
+    this.family = family;
+  }
+
+  isInComment(offset: number): boolean {
+    if (!this.family)
+      return /(^\ufeff?|\n)[ \t]*(#|\/\/)[^\n]*$/.test(this.source.slice(Math.max(0, offset - 200), offset));
+    let [low, high] = [0, this.comments.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.comments[middle]?.[1] ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return (this.comments[low]?.[0] ?? Number.POSITIVE_INFINITY) <= offset;
+  }
+
+  mentions(word: string): boolean {
+    if (!this.#mentioned.has(word)) this.#mentioned.set(word, this.source.includes(word));
+    return this.#mentioned.get(word) === true;
+  }
+
+  credentials(): Credential[] {
+    this.#credentials ??= findCredentials(this.source);
+    return this.#credentials;
+  }
+
+  onCall(call: Call, purpose: () => string): void {
+    const last = this.hits.at(-1);
+    if (
+      last?.rule.category === 'sql-injection' &&
+      last.rule.id !== 'sql-injection-keywords' &&
+      last.start === call.args[0]?.start &&
+      MESSAGE_CALL.test(call.name) &&
+      this.family !== 'bash'
+    )
+      this.hits.pop();
+    const sinks = this.family && sinksOf(this.family).find(call);
+    if (sinks) for (const [rule, test] of sinks) this.#note(rule, call, test(call, this, purpose));
+  }
+
+  onAssignment(assignment: Assignment): void {
+    for (const rule of ON_ASSIGNMENT) this.#note(rule, assignment, rule.onAssignment?.(assignment, this));
+  }
+
+  onString(value: Value): void {
+    for (const rule of ON_STRING) this.#note(rule, value, rule.onString?.(value, this));
+  }
+
+  onBuilt(value: Value, how: 'concatenation' | 'format'): void {
+    for (const rule of ON_BUILT) this.#note(rule, value, rule.onBuilt?.(value, how, this));
+  }
+
+  onCommand(value: Value): void {
+    for (const rule of ON_COMMAND) this.#note(rule, value, rule.onCommand?.(value, this));
+  }
+
+  searchText(): void {
+    for (const rule of IN_TEXT)
+      for (const span of rule.inText?.(this) ?? []) this.#note(rule, span, rule.category === 'secrets' ? span : true);
+  }
+
+  #note(rule: CodeRule, { start, end }: Span, objection: Objection): void {
+    if (objection) this.hits.push({ rule, start, end, secret: objection === true ? undefined : objection });
+  }
+}
+
+export function findHits(source: string, language: Language | undefined): Hit[] {
+  const search = new Search(source, language && familyOf(language));
+  if (language) {
+    const { tokens, comments } = lex(source, language);
+    search.comments = comments;
+    readCode(tokens, familyOf(language), search);
+  }
+  search.searchText();
+  return search.hits;
+}

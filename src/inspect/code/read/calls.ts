@@ -1,0 +1,72 @@
+import { names } from '../../../core/text.ts';
+import { noteCheck } from './checks.ts';
+import type { Call } from './events.ts';
+import { readBlock } from './functions.ts';
+import type { Reader, Sequence } from './reader.ts';
+import { resultOf } from './results.ts';
+import { between, type Value } from './value.ts';
+
+const PHP_COMMANDS = names('echo print include include_once require require_once');
+const SQL_COMMANDS = /^(exec|execute|immediate|sp_executesql|xp_cmdshell)$/i;
+const GLOBAL_PREFIX = /^(window|globalThis|global|builtins|__builtins__|Kernel)\.(?=\w+$)/;
+const NO_ARGUMENTS: Sequence = { items: [], fields: undefined, last: undefined };
+
+export function readCall(reader: Reader, callee: Value, receiver: Value | undefined): Value {
+  return called(reader, callee, receiver, reader.group());
+}
+
+/** Ruby's `system "ls"`, PHP's `include $file` and SQL's `EXEC @query` have no brackets. */
+export function startsCommandArguments(reader: Reader, callee: Value, receiver: Value | undefined): boolean {
+  const { family } = reader.grammar;
+  if (family === 'php') return !receiver && PHP_COMMANDS.has(callee.name);
+  if (family === 'sql') return SQL_COMMANDS.test(callee.name);
+  return family === 'ruby' && (receiver !== undefined || !reader.scopes.get(callee.name)) && hasRubyArguments(reader);
+}
+
+function hasRubyArguments(reader: Reader): boolean {
+  const { token, grammar, last } = reader;
+  if (token.indent >= 0 || token.start === last.end || token.kind === 'close' || token.text === '{') return false;
+  if (token.kind === 'operator')
+    return (token.text === ':' || token.text === '*') && reader.peek(1).start === token.end;
+  return !grammar.keywords.has(token.text);
+}
+
+/** In Ruby, `name.strip` is a call. */
+export function takesNoArguments(reader: Reader): boolean {
+  const { text } = reader.token;
+  return text !== '(' && reader.grammar.operators.get(text) !== 'assign' && !hasRubyArguments(reader);
+}
+
+export function readCommandCall(reader: Reader, callee: Value, receiver: Value | undefined): Value {
+  const sequence: Sequence = { items: [], fields: undefined, last: undefined };
+  const { bracket } = reader;
+  reader.bracket = '{';
+  do {
+    const value = reader.entry(sequence);
+    if (value) sequence.items.push(value);
+  } while (reader.accept(','));
+  reader.bracket = bracket;
+  return called(reader, callee, receiver, sequence);
+}
+
+/** Tells the listener of a call whose arguments have been read, and works out what it returns. */
+export function called(
+  reader: Reader,
+  callee: Value,
+  receiver: Value | undefined,
+  { items, fields } = NO_ARGUMENTS,
+): Value {
+  const { family } = reader.grammar;
+  const written = callee.path.replace(GLOBAL_PREFIX, '');
+  const path =
+    family === 'sql' || (family === 'php' && !receiver && /^[A-Z_]+$/.test(written)) ? written.toLowerCase() : written;
+  const name = path.slice(path.lastIndexOf('.') + 1);
+  const call: Call = { path, name, receiver, args: items, named: fields, ...between(callee, reader.last) };
+  reader.listener.onCall?.(call, reader.purpose);
+  noteCheck(reader, call);
+  const block = family === 'ruby' ? readBlock(reader, receiver) : undefined;
+  const result = resultOf(block ? { ...call, args: [...items, block] } : call, reader);
+  result.name = '';
+  result.end = reader.last.end;
+  return result;
+}

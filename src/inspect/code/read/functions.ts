@@ -1,0 +1,178 @@
+/** Definitions, which look like calls and are not, and whose parameters hide other variables. */
+import { names } from '../../../core/text.ts';
+import type { Token } from '../lex/lexer.ts';
+import { unboundName } from './names.ts';
+import type { Reader } from './reader.ts';
+import { between, EVERY_RISK, elementOf, markOf, type Span, unknown, type Value, valueAt } from './value.ts';
+
+const INTRODUCERS: Record<string, Set<string> | undefined> = {
+  python: names('def lambda'),
+  ruby: names('def'),
+  javascript: names('function'),
+  php: names('function fn'),
+  go: names('func'),
+};
+const NUMERIC_TYPE =
+  /^(u?int(8|16|32|64)?|Integer|[lL]ong|[sS]hort|number|bigint|[fF]loat(32|64)?|[dD]ouble|[bB]ool(ean)?|UUID|Decimal|Literal)$/;
+const REQUEST_TYPE =
+  /^((Http)?(Servlet)?Request|NextRequest|NextApiRequest|IncomingMessage|HttpExchange|gin|echo|fiber)$/;
+const FROM_REQUEST =
+  /^(RequestParam|PathVariable|RequestBody|RequestHeader|CookieValue|(Query|Path|Form|Header)Param|Query|Param|Body|Form)$/;
+const BEFORE_METHOD = /^([{};,*]|public|private|protected|static|async|abstract|override)?$/;
+const PARAMETER_TOKENS = 1000;
+
+/** Reads a function's heading or a whole lambda, if one starts here. */
+export function readFunction(reader: Reader): Value | undefined {
+  const { token, grammar } = reader;
+  if (token.kind !== 'name' && token.text !== '(') return undefined;
+  if (INTRODUCERS[grammar.family]?.has(token.text)) return readIntroduced(reader);
+  if (grammar.arrow === undefined) return undefined;
+  const next = token.kind === 'open' ? reader.after(token) : reader.peek(1);
+  if (next.text === grammar.arrow && !grammar.keywords.has(token.text))
+    return readLambda(reader, reader.index, token.kind === 'open' ? token.partner : reader.index);
+  if (next.text === ':' && token.kind === 'open') return readTypedLambda(reader);
+  if (next.text !== '(' || token.kind !== 'name' || !isMethod(reader, reader.after(next))) return undefined;
+  reader.index++;
+  return readHeading(reader, token, token.text);
+}
+
+function isMethod({ last, token, grammar }: Reader, following: Token): boolean {
+  if (grammar.keywords.has(token.text) || last.text === 'new' || last.text === '@') return false;
+  if ((following.text === '{' && (following.indent < 0 || grammar.family === 'java')) || following.text === 'throws')
+    return true;
+  if (grammar.family === 'javascript')
+    return following.text === ':' && following.indent < 0 && BEFORE_METHOD.test(last.text);
+  return following.text === ';' && token.indent < 0 && last.kind === 'name' && !grammar.keywords.has(last.text);
+}
+
+const functionAt = (span: Span, path = ''): Value => ({ ...valueAt('function', markOf(0), 0, span), path });
+
+function readIntroduced(reader: Reader): Value {
+  const keyword = reader.take();
+  if (keyword.text === 'lambda') {
+    let end = reader.index;
+    while (end < reader.index + 30 && reader.at(end).text !== ':' && reader.at(end).kind !== 'close') end++;
+    return reader.at(end).text === ':' ? readLambda(reader, reader.index, end - 1) : functionAt(keyword);
+  }
+  const { token, grammar, scopes } = reader;
+  // Go's receiver, as in `func (s *Server) Run(`.
+  if (
+    keyword.text === 'func' &&
+    token.text === '(' &&
+    reader.at(token.partner + 2).text === '(' &&
+    reader.after(token).kind === 'name'
+  )
+    reader.group();
+  if (reader.token.text === '*' || reader.token.text === '&') reader.index++;
+  if (reader.peek(1).text === '.') reader.index += 2;
+  const name = reader.token.kind === 'name' ? reader.take().text : '';
+  // A function of the file's own is not the built-in one of the same name.
+  if (name && (scopes.isAtTop || grammar.family === 'javascript'))
+    scopes.set(name, functionAt(keyword, `local.${name}`));
+  return readHeading(reader, keyword, name);
+}
+
+function readHeading(reader: Reader, first: Token, name: string): Value {
+  const { index, token, handlesRequests, grammar } = reader;
+  reader.handlesRequests = false;
+  if (token.text === '(') reader.group();
+  const block = reader.scopes.enterFunction(name || reader.target);
+  if (token.text === '(') bindParameters(reader, index + 1, reader.index - 2, handlesRequests);
+  const hasBody = reader.token.text === '{' && grammar.family !== 'ruby';
+  return hasBody || (first.text === 'fn' && reader.accept('=>'))
+    ? readBody(reader, first, () => reader.scopes.leaveFunction(block))
+    : functionAt(between(first, reader.last));
+}
+
+/** `(id: number): Row => …` */
+function readTypedLambda(reader: Reader): Value | undefined {
+  const { partner } = reader.token;
+  if (reader.last.text === '?') return undefined;
+  for (let at = partner + 2; at < partner + 20 && /^([\w$]+|[<>[\].,|]|=>)$/.test(reader.at(at).text); at++) {
+    if (reader.at(at).text === '=>') return readLambda(reader, reader.index, partner, at);
+  }
+  return undefined;
+}
+
+function readLambda(reader: Reader, from: number, to: number, arrow = to + 1): Value {
+  const { token: first, scopes } = reader;
+  const block = scopes.enterFunction(reader.target);
+  const brackets = Number(first.text === '(');
+  bindParameters(reader, from + brackets, to - brackets, false);
+  reader.index = arrow + 1;
+  return readBody(reader, first, () => scopes.leaveFunction(block));
+}
+
+/** A function's one item is what it returns. */
+function readBody(reader: Reader, first: Span, leave: () => void): Value {
+  const { returned: outer, target, grammar } = reader;
+  Object.assign(reader, { returned: undefined, target: '' });
+  reader.descend();
+  const body = reader.token.text === '{' && grammar.family !== 'python' ? reader.group() : undefined;
+  const returned = body
+    ? (reader.returned ?? (grammar.family === 'ruby' ? body.last : undefined))
+    : reader.expression();
+  reader.ascend();
+  Object.assign(reader, { returned: outer, target });
+  leave();
+  return { ...functionAt(between(first, reader.last)), items: returned && [returned] };
+}
+
+/** Reads a Ruby block in braces. Of one in `do … end`, it only binds the parameters. */
+export function readBlock(reader: Reader, receiver: Value | undefined): Value | undefined {
+  const { token, scopes } = reader;
+  if ((token.text !== '{' && token.text !== 'do') || token.indent >= 0) return undefined;
+  if (reader.peek(1).text === '|') {
+    for (let offset = 2; /^([a-z_]\w*|[,(*)])$/.test(reader.peek(offset).text); offset++) {
+      const parameter = reader.peek(offset);
+      if (parameter.kind === 'name')
+        scopes.set(
+          parameter.text,
+          receiver?.kind === 'collection' ? elementOf(receiver, parameter) : unboundName(parameter, 'ruby'),
+        );
+    }
+  }
+  return token.text === '{' ? readBody(reader, token, () => {}) : undefined;
+}
+
+function bindParameters(reader: Reader, from: number, to: number, fromRequest: boolean): void {
+  let parameter: Token[] = [];
+  let depth = 0;
+  for (let at = from; at <= Math.min(to, from + PARAMETER_TOKENS); at++) {
+    const token = reader.at(at);
+    if (token.kind === 'open' || token.text === '<') depth++;
+    else if (token.kind === 'close' || token.text === '>') depth--;
+    if (token.text !== ',' || depth > 0) {
+      parameter.push(token);
+      continue;
+    }
+    bindParameter(reader, parameter, fromRequest);
+    parameter = [];
+  }
+  bindParameter(reader, parameter, fromRequest);
+}
+
+function bindParameter({ grammar: { family }, scopes }: Reader, tokens: Token[], fromRequest: boolean): void {
+  const words = tokens.filter(({ kind }) => kind === 'name');
+  const isPattern = tokens[0]?.kind === 'open';
+  const declared =
+    family === 'java'
+      ? words.at(-1)
+      : words.find((word) =>
+          family === 'php' ? word.text[0] === '$' : tokens[tokens.indexOf(word) - 1]?.text !== '@',
+        );
+  const hasType = (type: RegExp): boolean =>
+    !isPattern && words.some((word) => word !== declared && type.test(word.text));
+  for (const word of isPattern ? words : declared ? [declared] : []) {
+    let value = unboundName(word, family);
+    if (hasType(NUMERIC_TYPE) && !hasType(/^(str|[sS]tring)$/)) value = valueAt('number', markOf(0), 0, word);
+    else if (hasType(REQUEST_TYPE)) value.path = 'request';
+    else if (
+      hasType(FROM_REQUEST) ||
+      (fromRequest && !hasType(/^(Depends|Session)$/) && !/^(self|request)$/.test(word.text))
+    )
+      value = unknown(EVERY_RISK, word);
+    value.origin = undefined;
+    scopes.set(word.text, value);
+  }
+}

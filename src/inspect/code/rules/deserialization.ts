@@ -1,0 +1,72 @@
+import { argument, option } from '../read/events.ts';
+import { OUTSIDE } from '../read/value.ts';
+import { always, type CallTest, type CodeRule, hasRisk, risky, textOf, under } from './rule.ts';
+
+/** What the same code has just serialised is its own. */
+const isForeign: CallTest = ({ args: [data] }) =>
+  data !== undefined && data.kind !== 'literal' && !/(?:dumps?|[^n]serialize)\(\)$/.test(`.${data.path}`);
+
+const lacksSafeLoader: CallTest = (call) =>
+  call.args.length > 0 && !/(?:Safe|Base)\w*Loader/i.test(argument(call, 1, 'Loader')?.path ?? '');
+
+export const DESERIALIZATION_RULES: CodeRule[] = [
+  {
+    id: 'insecure-pickle',
+    name: 'Unsafe Deserialization',
+    description: 'Data is loaded in a format that can run code, such as pickle.',
+    category: 'deserialization',
+    severity: 'critical',
+    cwe: 'CWE-502',
+    hint: 'Use a format that holds only data, such as JSON.',
+    sinks: {
+      python: [
+        [
+          `${under('pickle cPickle _pickle dill cloudpickle marshal', 'load loads')} pickle.Unpickler jsonpickle.decode`,
+          isForeign,
+        ],
+        ['*.read_pickle joblib.load torch.load shelve.open', risky(OUTSIDE)],
+      ],
+      javascript: [['node-serialize.unserialize serialize.unserialize', isForeign]],
+      ruby: [['Marshal.load Marshal.restore', isForeign]],
+      php: [
+        ['unserialize', (call, site, purpose) => !option(call, 'allowed_classes') && isForeign(call, site, purpose)],
+      ],
+      java: [
+        [
+          'ObjectInputStream().readObject ObjectInputStream().readUnshared XMLDecoder().readObject ois.readObject',
+          (_, site) => !site.mentions('ObjectInputFilter'),
+        ],
+      ],
+    },
+  },
+  {
+    id: 'insecure-yaml',
+    name: 'Unsafe YAML Load',
+    description: 'YAML is loaded in a way that can build any object.',
+    category: 'deserialization',
+    severity: 'high',
+    cwe: 'CWE-502',
+    hint: 'Use safe_load, or pass a safe loader.',
+    sinks: {
+      python: [
+        [
+          'yaml.load yaml.load_all',
+          (call, site, purpose) => !/^(self|ruamel)\./.test(call.path) && lacksSafeLoader(call, site, purpose),
+        ],
+        ['yaml.unsafe_load yaml.unsafe_load_all', always],
+      ],
+      // js-yaml and Ruby's YAML are safe by default in their current versions, but older ones are common.
+      javascript: [['*.load', (call, site) => textOf(site, call).includes('DEFAULT_FULL_SCHEMA')]],
+      ruby: [
+        ['YAML.unsafe_load Psych.unsafe_load', isForeign],
+        [
+          'YAML.load Psych.load',
+          (call, site, purpose) =>
+            hasRisk(call.args[0], OUTSIDE) ||
+            (isForeign(call, site, purpose) && !/^(File|IO|ERB)\b|\.read\(/.test(call.args[0]?.path ?? '')),
+        ],
+      ],
+      java: [['Yaml().load Yaml().loadAll yaml.load', (_, site) => !site.mentions('SafeConstructor')]],
+    },
+  },
+];

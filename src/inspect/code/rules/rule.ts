@@ -1,0 +1,79 @@
+import type { Family } from '../lex/index.ts';
+import { type Assignment, argument, type Call } from '../read/events.ts';
+import type { Span, Value } from '../read/value.ts';
+import type { CodeRuleInfo } from '../types.ts';
+import type { CodeRuleId } from './ids.ts';
+
+/** The code that is being scanned. */
+export interface Site {
+  source: string;
+  /** Nothing for a language that is not known. */
+  family: Family | undefined;
+  isInComment(offset: number): boolean;
+  /** Whether the word appears anywhere in the code. */
+  mentions(word: string): boolean;
+  /** Where the credentials of known formats are. */
+  credentials(): Credential[];
+}
+
+export interface Credential extends Span {
+  ruleId: CodeRuleId;
+}
+
+/** True for a violation. A rule about secrets gives the span of the secret instead, so that it can be masked. */
+export type Objection = boolean | Span | undefined;
+
+export type CallTest = (call: Call, site: Site, purpose: () => string) => Objection;
+
+/**
+ * Calls to look at, separated by spaces. `eval` is only the bare function, `os.system` is that name under any prefix,
+ * and `*.execSync` is a method of anything.
+ */
+export type Sink = [calls: string, test: CallTest];
+
+export interface CodeRule extends CodeRuleInfo {
+  id: CodeRuleId;
+  cwe: string;
+  hint: string;
+  /** Made-up values of this kind are what tests are written with. */
+  sparesTests?: boolean;
+  sinks?: Partial<Record<Family, Sink[]>>;
+  onAssignment?(assignment: Assignment, site: Site): Objection;
+  onString?(value: Value, site: Site): Objection;
+  onBuilt?(value: Value, how: 'concatenation' | 'format', site: Site): Objection;
+  onCommand?(value: Value, site: Site): Objection;
+  /** Searches the raw text. This is all that applies to a language that is not known. */
+  inText?(site: Site): Iterable<Span>;
+}
+
+/** Each of the names as a member of each of the owners. */
+export const under = (owners: string, list: string): string =>
+  owners
+    .split(' ')
+    .flatMap((owner) => list.split(' ').map((name) => `${owner}.${name}`))
+    .join(' ');
+
+export const always: CallTest = () => true;
+
+export const hasRisk = (value: Value | undefined, risk: number): boolean => ((value?.risks ?? 0) & risk) !== 0;
+
+/** The argument at this position, or with one of these keywords, has the risk. */
+export const risky =
+  (risk: number, index = 0, ...keywords: string[]): CallTest =>
+  (call) =>
+    hasRisk(argument(call, index < 0 ? call.args.length + index : index, ...keywords), risk);
+
+export const anyRisky =
+  (risk: number): CallTest =>
+  ({ args }) =>
+    args.some((arg) => hasRisk(arg, risk));
+
+export const textOf = ({ source }: Site, { start, end }: Span): string =>
+  source.slice(start, Math.min(end, start + 500));
+
+/** The matches of a global pattern that do not start in a comment. */
+export function* matchesInCode(site: Site, pattern: RegExp): Generator<Span> {
+  for (const match of site.source.matchAll(pattern)) {
+    if (!site.isInComment(match.index)) yield { start: match.index, end: match.index + match[0].length };
+  }
+}

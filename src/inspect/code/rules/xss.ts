@@ -1,0 +1,97 @@
+import { MARKS, OUTSIDE, Risk, risksOfMark, type Value } from '../read/value.ts';
+import { anyRisky, type CallTest, type CodeRule, hasRisk, matchesInCode, risky, textOf } from './rule.ts';
+
+const BINDING = /(?:v-html|\[innerHTML\])\s{0,4}=\s{0,4}\\?(["'])[^"'\n]{1,200}\1|\{@html\s[^}\n]{1,200}\}/g;
+const SANITISED = /saniti[sz]|purif|escape|safe|\$t\(/i;
+
+/** Some one part both comes from outside and is not escaped. */
+const isRawInput = (value: Value | undefined): boolean =>
+  hasRisk(value, Risk.path) &&
+  (value?.text.match(MARKS) ?? []).some((mark) => risksOfMark(mark) & Risk.html && risksOfMark(mark) & OUTSIDE);
+const isPage = (value: Value): boolean => /<\/?[a-z][a-z\d]*[\s>]/i.test(value.text);
+
+const reflects: CallTest = ({ args }) => args.some(isRawInput);
+const reflectsInPage: CallTest = ({ args }) => args.some(isRawInput) && args.some(isPage);
+const trusts: CallTest = ({ args, receiver }) => {
+  const html = args[0] ?? receiver;
+  return html?.kind === 'text' ? hasRisk(html, Risk.html) : isRawInput(html);
+};
+
+export const XSS_RULES: CodeRule[] = [
+  {
+    id: 'xss-innerhtml',
+    name: 'Unescaped HTML Assignment',
+    description: 'A value that is not constant becomes the HTML of an element.',
+    category: 'xss',
+    severity: 'high',
+    cwe: 'CWE-79',
+    hint: 'Set textContent instead, or sanitise the HTML first.',
+    onAssignment: ({ how, name, path, value }, { family }) =>
+      (name === 'innerHTML' || name === 'outerHTML') &&
+      how === 'assigned' &&
+      path !== name &&
+      family === 'javascript' &&
+      hasRisk(value, Risk.html),
+    sinks: {
+      javascript: [
+        ['*.insertAdjacentHTML', risky(Risk.html, 1)],
+        ['*.createContextualFragment *.setHTMLUnsafe', risky(Risk.html)],
+        ['*.html', ({ path, args }) => /^(\$|jQuery|jquery)/.test(path) && hasRisk(args[0], Risk.html)],
+        [
+          '*.append *.prepend *.after *.before',
+          ({ path, args: [html] }) =>
+            /^(\$|jQuery|jquery)/.test(path) &&
+            html !== undefined &&
+            html.kind === 'text' &&
+            hasRisk(html, Risk.html) &&
+            isPage(html),
+        ],
+      ],
+    },
+    *inText(site) {
+      if (
+        (site.family ?? 'javascript') !== 'javascript' ||
+        !(site.mentions('-html') || site.mentions('HTML]') || site.mentions('@html'))
+      )
+        return;
+      for (const binding of matchesInCode(site, BINDING)) if (!SANITISED.test(textOf(site, binding))) yield binding;
+    },
+  },
+  {
+    id: 'xss-document-write',
+    name: 'Unescaped Write to a Page',
+    description: 'A value that is not constant is written into the document, or request data into a response.',
+    category: 'xss',
+    severity: 'high',
+    cwe: 'CWE-79',
+    hint: 'Escape the value for HTML, or build elements and set their text.',
+    sinks: {
+      javascript: [
+        ['document.write document.writeln contentDocument.write', anyRisky(Risk.html)],
+        ['res.send res.write res.end status().send response.send response.write response.end', reflectsInPage],
+      ],
+      python: [
+        ['HttpResponse HTMLResponse make_response *.HttpResponse *.HTMLResponse *.make_response', reflectsInPage],
+      ],
+      php: [['echo print printf', reflects]],
+      go: [['fmt.Fprintf fmt.Fprint fmt.Fprintln io.WriteString', reflectsInPage]],
+      java: [['getWriter().print getWriter().println getWriter().write', reflects]],
+    },
+  },
+  {
+    id: 'xss-dangerously-set',
+    name: 'Escaping Switched Off',
+    description: "A value that is not constant bypasses a framework's escaping, as with dangerouslySetInnerHTML.",
+    category: 'xss',
+    severity: 'medium',
+    cwe: 'CWE-79',
+    hint: 'Render the value as text, or sanitise the HTML first.',
+    onAssignment: ({ name, value }) => name === 'dangerouslySetInnerHTML' && hasRisk(value, Risk.html),
+    sinks: {
+      javascript: [['*.bypassSecurityTrustHtml', risky(Risk.html)]],
+      python: [['mark_safe Markup *.mark_safe *.Markup', trusts]],
+      ruby: [['raw *.html_safe', trusts]],
+      go: [['template.HTML', trusts]],
+    },
+  },
+];

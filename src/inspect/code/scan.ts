@@ -1,0 +1,127 @@
+import { SallyportError } from '../../core/errors.ts';
+import { detectLanguage } from './detect.ts';
+import { Excerpts, positionsIn } from './excerpts.ts';
+import { findHits, type Hit } from './find.ts';
+import { isProseFile, isTestFile, languageNamed } from './languages.ts';
+import { CODE_LIMITS } from './limits.ts';
+import { RuleSet } from './rule-set.ts';
+import { type CodeRuleOptions, type CodeScanResult, type CodeSource, type CodeViolation, SEVERITIES } from './types.ts';
+
+/** The id of the violation that stands for code which could not be scanned. */
+export const LIMIT_RULE = 'scan-limit';
+
+const DEFAULT_RULE_SET = new RuleSet();
+
+export function ruleSetOf(options: CodeRuleOptions): RuleSet {
+  const { customRules, includeDefaultRules, disabledRules, severityActions } = options;
+  return (customRules ?? includeDefaultRules ?? disabledRules ?? severityActions) === undefined
+    ? DEFAULT_RULE_SET
+    : new RuleSet(options);
+}
+
+/**
+ * Finds insecure patterns in a file or a fragment of one.
+ *
+ * @example
+ * scanCode('eval(user_input)', { language: 'python' }).safe; // false
+ */
+export function scanCode(code: string, options: CodeSource & CodeRuleOptions = {}): CodeScanResult {
+  if (typeof code !== 'string') throw new SallyportError('usage', 'scanCode takes the code as a string.');
+  const isProse = options.filename !== undefined && !options.language && isProseFile(options.filename);
+  return isProse ? resultOf([], 0) : resultOf(inspectCode(code, options, ruleSetOf(options)).violations, 1);
+}
+
+export interface Inspection {
+  /** In the order of the code. */
+  violations: CodeViolation[];
+  excerpts: Excerpts;
+}
+
+export function inspectCode(code: string, source: CodeSource, rules: RuleSet): Inspection {
+  const language = detectLanguage(code, source);
+  try {
+    if (code.length > CODE_LIMITS.sourceChars)
+      throw new SallyportError('limit', `the code is longer than ${CODE_LIMITS.sourceChars} characters`);
+    const inTest = source.filename !== undefined && isTestFile(source.filename);
+    const found = rules.hasDefaults ? findHits(code, languageNamed(language ?? '')) : [];
+    const custom = rules.customHits(code, language);
+    const hits = distinct([...found.filter(({ rule }) => rules.applies(rule, inTest)), ...custom]);
+    const excerpts = new Excerpts(
+      code,
+      [...found, ...custom].flatMap(({ secret }) => secret ?? []),
+    );
+    const positionOf = positionsIn(code);
+    const violations = hits.map(
+      ({ rule, start, end }): CodeViolation => ({
+        ruleId: rule.id,
+        ruleName: rule.name ?? rule.id,
+        category: rule.category ?? 'other',
+        severity: rule.severity,
+        matchedText: excerpts.of({ start, end }, CODE_LIMITS.matchedChars),
+        language,
+        action: rules.actionOf(rule),
+        ...positionOf(start),
+        start,
+        end,
+        ...(rule.cwe && { cwe: rule.cwe }),
+        hint: rule.hint ?? rule.description ?? '',
+      }),
+    );
+    return { violations, excerpts };
+  } catch (error) {
+    if (!(error instanceof SallyportError || error instanceof RangeError)) throw error;
+    const cause = error instanceof RangeError ? 'the code is nested too deeply' : error.message;
+    return { violations: [pastLimit(cause, language)], excerpts: new Excerpts('', []) };
+  }
+}
+
+/** One hit for each place and rule, up to the limit. */
+function distinct(hits: Hit[]): Hit[] {
+  const seen = new Map<string, { end: number; count: number }>();
+  return hits
+    .sort((a, b) => a.start - b.start || b.end - a.end)
+    .filter(({ rule, start, end }) => {
+      const before = seen.get(rule.id) ?? { end: -1, count: 0 };
+      if (start < before.end || before.count === CODE_LIMITS.violationsPerRule) return false;
+      seen.set(rule.id, { end, count: before.count + 1 });
+      return true;
+    });
+}
+
+/** Code that cannot be scanned is not safe, and no option changes that. */
+export function pastLimit(cause: string, language: string | null): CodeViolation {
+  const place = { line: 1, column: 1, start: 0, end: 0 };
+  const hint = `It was not scanned, because ${cause}. Split it up.`;
+  return {
+    ruleId: LIMIT_RULE,
+    ruleName: 'Too Large to Scan',
+    category: 'other',
+    severity: 'critical',
+    matchedText: '',
+    language,
+    action: 'block',
+    ...place,
+    hint,
+  };
+}
+
+export function resultOf(found: CodeViolation[], blocksScanned: number): CodeScanResult {
+  const violations = found.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return {
+    safe: violations.every(({ action }) => action !== 'block'),
+    violations,
+    blocksScanned,
+    summary: summaryOf(violations),
+  };
+}
+
+/** Such as "1 critical and 2 high issues: Dynamic Code Execution, Hardcoded Password". */
+function summaryOf(violations: CodeViolation[]): string {
+  if (violations.length === 0) return 'No issues found';
+  const counts = SEVERITIES.flatMap((severity) => {
+    const count = violations.filter((violation) => violation.severity === severity).length;
+    return count === 0 ? [] : `${count} ${severity}`;
+  });
+  const names = new Set(violations.map(({ ruleName }) => ruleName));
+  return `${counts.join(', ').replace(/, (?=[^,]*$)/, ' and ')} issue${violations.length === 1 ? '' : 's'}: ${[...names].join(', ')}`;
+}
