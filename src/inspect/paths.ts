@@ -13,11 +13,16 @@ const MAX_LINKS = 40;
  */
 export function resolvePath(path: string, files: FileFacts, followLast = true): string | undefined {
   let resolved = path.includes('..') ? '' : (files.resolvedStart?.(path) ?? '');
-  const pending = path.slice(resolved.length).split('/').reverse();
+  let rest = path;
+  let start = resolved.length + (path[resolved.length] === '/' ? 1 : 0);
   let links = 0;
   // Below a missing name there is nothing to look up, until `..` climbs out again.
   let missingDepth = 0;
-  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+  while (start < rest.length) {
+    const slash = rest.indexOf('/', start);
+    const end = slash < 0 ? rest.length : slash;
+    const name = rest.slice(start, end);
+    start = end + 1;
     if (name === '' || name === '.') continue;
     if (name === '..') {
       resolved = resolved.slice(0, Math.max(0, resolved.lastIndexOf('/')));
@@ -25,7 +30,7 @@ export function resolvePath(path: string, files: FileFacts, followLast = true): 
       continue;
     }
     const next = `${resolved}/${name}`;
-    if (pending.length === 0 && !followLast) return next;
+    if (slash < 0 && !followLast) return next;
     const entry = missingDepth > 0 ? undefined : files.entry(next);
     if (entry?.type !== 'link') {
       if (!entry) missingDepth++;
@@ -34,7 +39,8 @@ export function resolvePath(path: string, files: FileFacts, followLast = true): 
     }
     if (++links > MAX_LINKS) return undefined;
     if (entry.target.startsWith('/')) resolved = '';
-    pending.push(...entry.target.split('/').reverse());
+    rest = entry.target + rest.slice(end);
+    start = 0;
   }
   return resolved || '/';
 }

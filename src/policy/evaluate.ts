@@ -9,13 +9,13 @@ import { expandPattern } from '../inspect/paths.ts';
 import { bindCall } from './bind.ts';
 import type { Policy } from './policy.ts';
 import { BUILT_IN_RULES } from './rules/index.ts';
+import { concerns } from './rules/on-kind.ts';
 import type { Rule, RuleContext } from './rules/rule.ts';
 import { codeOptionsOf } from './sections/code.ts';
 import { matchUserRule, type RuleMatch } from './user-rules.ts';
 
 /** More would only bury the first. */
 const FINDINGS_PER_RULE = 5;
-const WHOLE_CALL = [undefined];
 
 /** Is asked about each objection that needs review, with its effect if it has one, and drops it by returning true. */
 export type Waiver = (ruleId: string, effect: Effect | undefined, effects: Effect[]) => boolean;
@@ -27,6 +27,7 @@ export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, waive
   const subjects = withGlobMatches(effects, facts);
   const own = judge(subjects, { policy, call, facts }, waive && ((id, effect) => waive(id, effect, effects)));
   const pinned = policy.above ? judge(subjects, { policy: policy.above, call, facts }) : [];
+  if (own.length + pinned.length === 0) return { decision: 'allow', findings: own, effects, enforced: policy.enforced };
   const repeats = (finding: Finding): boolean => pinned.some(({ message }) => message === finding.message);
   const findings = [...pinned, ...own.filter((finding) => !repeats(finding))].sort(
     (a, b) => STRICTNESS[b.decision] - STRICTNESS[a.decision],
@@ -46,7 +47,7 @@ export function effectsOf(policy: Policy, call: PreparedCall, facts: Facts): Eff
 
 /** A glob is judged as it is written, and also as each entry that it matches now. */
 function withGlobMatches(effects: Effect[], facts: Facts): Effect[] {
-  const subjects = [...effects];
+  const subjects = effects.slice();
   try {
     for (const effect of effects) {
       if (!isPathEffect(effect) || effect.pattern === undefined || effect.partial || effect.remote) continue;
@@ -84,17 +85,23 @@ function judge(subjects: Effect[], context: RuleContext, isWaived: IsWaived = ()
   }
   const isLifted = (effect: Effect | undefined): boolean =>
     allowed.some((match) => (effect ? match !== 'call' && match?.has(effect) : match === 'call'));
-  for (const { rule, decision } of rulesInForce(policy)) {
-    let objections: Set<string> | undefined;
-    for (const effect of rule.onCall ? WHOLE_CALL : subjects) {
+  let objections: Map<Rule, Set<string>> | undefined;
+  // The last turn, past the effects, is for the call as a whole.
+  for (let i = 0; i <= subjects.length; i++) {
+    const effect = subjects[i];
+    for (const rule of rulesFor(policy, effect?.kind ?? 'call')) {
+      if (objections?.get(rule)?.size === FINDINGS_PER_RULE) continue;
       const objection = objectionOf(rule, effect, context);
       if (objection === undefined) continue;
-      if (decision === 'review' && ((!rule.floor && isLifted(effect)) || isWaived(rule.id, effect))) continue;
-      objections ??= new Set();
-      if (objections.add(objection).size === FINDINGS_PER_RULE) break;
+      const needsReview = policy.decisions.get(rule.id) === 'review';
+      if (needsReview && ((!rule.floor && isLifted(effect)) || isWaived(rule.id, effect))) continue;
+      objections ??= new Map();
+      objections.set(rule, (objections.get(rule) ?? new Set<string>()).add(objection));
     }
-    if (!objections) continue;
-    for (const objection of objections)
+  }
+  for (const rule of objections ? BUILT_IN_RULES : []) {
+    const decision = policy.decisions.get(rule.id) ?? 'deny';
+    for (const objection of objections?.get(rule) ?? [])
       findings.push({ ruleId: rule.id, decision, message: `This would ${objection}.`, hint: rule.hint });
   }
   return findings;
@@ -105,16 +112,17 @@ function objectionOf(rule: Rule, effect: Effect | undefined, context: RuleContex
   return isPathEffect(effect) ? rule.onPath?.(effect, context) : rule.onEffect?.(effect, context);
 }
 
-const inForce = new WeakMap<Policy, { rule: Rule; decision: Finding['decision'] }[]>();
+const RULES_BY_KIND = new WeakMap<Policy, Map<string, Rule[]>>();
 
-function rulesInForce(policy: Policy): { rule: Rule; decision: Finding['decision'] }[] {
-  let rules = inForce.get(policy);
+/** The built-in rules that are in force and can object to this kind of effect. */
+function rulesFor(policy: Policy, kind: Effect['kind'] | 'call'): Rule[] {
+  const byKind = RULES_BY_KIND.get(policy) ?? new Map<string, Rule[]>();
+  let rules = byKind.get(kind);
   if (!rules) {
-    rules = BUILT_IN_RULES.flatMap((rule) => {
-      const decision = policy.decisions.get(rule.id) ?? 'allow';
-      return decision === 'allow' ? [] : { rule, decision };
-    });
-    inForce.set(policy, rules);
+    rules = BUILT_IN_RULES.filter(
+      (rule) => (policy.decisions.get(rule.id) ?? 'allow') !== 'allow' && concerns(rule, kind),
+    );
+    RULES_BY_KIND.set(policy, byKind.set(kind, rules));
   }
   return rules;
 }

@@ -8,6 +8,7 @@ import { canonicalHost, inAddressRange } from '../inspect/urls.ts';
 export type Matching = 'loose' | 'exact';
 
 export function matchesTool(globs: string[], tool: string, matching: Matching): boolean {
+  if (globs.length === 0) return false;
   if (matching === 'exact') return globs.some((glob) => matchesWildcard(glob, tool));
   return globs.some((glob) => matchesWildcard(glob.toLowerCase(), tool.trim().toLowerCase()));
 }

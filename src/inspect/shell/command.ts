@@ -52,9 +52,8 @@ function dispatch(argv: string[], declared: Assignment[], frame: Frame, evaluate
     do start++;
     while (argv[start] === '-p' || argv[start] === '--');
   }
-  const [name, ...args] = argv.slice(start);
-  const builtin = name === undefined ? undefined : BUILTINS.get(name);
-  if (builtin) return builtin(args, frame, declared);
+  const builtin = BUILTINS.get(argv[start] ?? '');
+  if (builtin) return builtin(argv.slice(start + 1), frame, declared);
   const { state, scope } = frame;
   return [{ state, status: scope.interpreter.runProgram(argv.slice(start), state, scope) }];
 }

@@ -37,7 +37,11 @@ export function inspectShell(command: string, cwd: string, context: ShellContext
     choices: undefined,
   };
   try {
-    runText(withoutMarks(command.replace(/^\ufeff/, '')), initialState(withoutMarks(cwd)), scope);
+    runText(
+      withoutMarks(command.startsWith('\ufeff') ? command.slice(1) : command),
+      initialState(withoutMarks(cwd)),
+      scope,
+    );
     return session.effects();
   } catch (error) {
     if (error instanceof RangeError) return [opaque('limit', 'the command is nested too deeply')];

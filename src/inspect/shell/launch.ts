@@ -9,7 +9,7 @@ import { programNamed } from './programs/index.ts';
 import { runUnknown } from './programs/unknown.ts';
 import { deeper, type Scope } from './scope.ts';
 import { getVariable, MOST_EXPORTS, type State, type Status } from './state.ts';
-import { ANY, DOWNLOAD, isKnown, isUnbounded, SOME_LINES, withoutMarks } from './symbolic.ts';
+import { ANY, DOWNLOAD, isKnown, isUnbounded, withoutMarks, withoutSelection } from './symbolic.ts';
 
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
 const SHEBANG = /^#![ \t]*(?:\S*\/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([\w.+-]+)/;
@@ -19,14 +19,15 @@ const MOST_MATCHES = 50;
 
 /** Records the run of one program, and asks its table what it would do. */
 export function runProgram(argv: string[], state: State, outer: Scope): Status {
-  const [symbolic, ...args] = argv;
+  const symbolic = argv[0];
+  const args = argv.slice(1);
   if (symbolic === undefined) return 'either';
   const scope = deeper(outer);
   scope.via = undefined;
   const { session } = scope;
   session.spend(1 + (args.length >> 2));
-  const word = session.withContents(symbolic).replaceAll(SOME_LINES, '');
-  const name = posix.basename(word);
+  const word = withoutSelection(session.withContents(symbolic));
+  const name = word.includes('/') ? posix.basename(word) : word;
   if (!isKnown(name) || word.includes(DOWNLOAD)) {
     runComputed(word, args, new Actor({ state, scope }));
     return 'either';
@@ -45,7 +46,7 @@ export function runProgram(argv: string[], state: State, outer: Scope): Status {
   if (state.cwd !== session.startFolder) run.cwd = session.display(state.cwd);
   if (outer.via) run.via = outer.via;
   if (scope.script) run.script = scope.script;
-  const call = new Invocation(name.toLowerCase().replace(/\.exe$/, ''), args, run, { state, scope });
+  const call = new Invocation(plainName(name), args, run, { state, scope });
   call.add(run);
 
   if (word.startsWith('/etc/init.d/')) {
@@ -61,6 +62,11 @@ export function runProgram(argv: string[], state: State, outer: Scope): Status {
   }
   if (!call.printed) scope.stdout(ANY);
   return call.status;
+}
+
+function plainName(name: string): string {
+  const lower = name.toLowerCase();
+  return lower.endsWith('.exe') ? lower.slice(0, -4) : lower;
 }
 
 function exportedVariables(state: State, { session }: Scope): string[] {

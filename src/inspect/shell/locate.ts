@@ -12,9 +12,9 @@ import {
   isUnbounded,
   MARK,
   MARKS,
-  SOME_LINES,
   SOME_PATH,
   VARIABLES,
+  withoutSelection,
 } from './symbolic.ts';
 
 export interface Location extends PathTarget {
@@ -33,7 +33,7 @@ const UNRESOLVED_PREFIX = /^\/(dev\/(fd|stdin|stdout|stderr)|proc\/(self|thread-
 /** Where a word leads when it is used as a path. */
 export function locate(word: string, frame: Frame, options: LocateOptions): Location {
   const { session, remote } = frame.scope;
-  const text = word.includes(SOME_LINES) ? word.replaceAll(SOME_LINES, '') : word;
+  const text = withoutSelection(word);
   session.spend(1 + (text.length >> 7));
   const absolute = isUnbounded(text.charAt(0)) ? text : throughProc(joinPath(frame.state.cwd, text), frame.state.cwd);
   const mounted = remote && throughMount(absolute, remote);

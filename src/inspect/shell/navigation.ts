@@ -3,7 +3,7 @@ import { joinPath } from '../paths.ts';
 import { Actor } from './actor.ts';
 import type { Frame } from './scope.ts';
 import { getVariable, type Outcome, type State, setVariable } from './state.ts';
-import { ANY, hasUnknown, isKnown, isUnbounded, SOME_LINES } from './symbolic.ts';
+import { ANY, hasUnknown, isKnown, isUnbounded, withoutSelection } from './symbolic.ts';
 import { lookUp } from './variables.ts';
 
 /** Each command resolves the whole working folder, so a longer one counts as unknown. */
@@ -11,7 +11,7 @@ const LONGEST_FOLDER = 400;
 
 /** The working folder after a change to `target`, with `..` taken by name, as `cd` does. */
 export function folderAfter(cwd: string, target: string): string {
-  const path = target.replaceAll(SOME_LINES, '');
+  const path = withoutSelection(target);
   if (isUnbounded(path.charAt(0))) return path;
   const joined = joinPath(cwd, path);
   if (joined.length > LONGEST_FOLDER) return ANY;

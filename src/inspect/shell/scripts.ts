@@ -5,7 +5,7 @@ import { evaluate } from './control-flow.ts';
 import { isExact } from './locate.ts';
 import { deeper, type Scope } from './scope.ts';
 import { either, type Outcome, type State } from './state.ts';
-import { asWritten, DOWNLOAD, hasUnknown, SOME_LINES, withoutMarks } from './symbolic.ts';
+import { asWritten, DOWNLOAD, hasUnknown, SOME_LINES, withoutMarks, withoutSelection } from './symbolic.ts';
 import type { ParsedScript } from './syntax.ts';
 
 /** Autoconf writes scripts of a megabyte that are as much a compiled program as its other output. */
@@ -38,7 +38,7 @@ export function runText(symbolic: string, state: State, outer: Scope): Outcome[]
     return rest.trim() === '' ? outcomes : runText(rest, state, scope);
   }
   if (text.includes(SOME_LINES)) actor.opaque('computed', 'a shell would run lines that another command selects');
-  const outcomes = runScript(session.parser.parse(text.replaceAll(SOME_LINES, '')), state, scope);
+  const outcomes = runScript(session.parser.parse(withoutSelection(text)), state, scope);
   for (const trap of scope.traps.splice(0)) {
     const ends = outcomes.filter((outcome) => !outcome.jump).map((outcome) => outcome.state);
     for (const end of ends.length > 0 ? ends : [trap.state]) runText(trap.command, end, scope);

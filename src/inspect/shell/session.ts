@@ -16,6 +16,7 @@ import {
   SOURCE_MARKS,
   SOURCES,
   VARIABLE_MARKS,
+  withoutSelection,
 } from './symbolic.ts';
 import { Parser } from './syntax.ts';
 
@@ -158,36 +159,39 @@ export class Session {
   /** Notes a value that was put in a variable, if it is the result of a search, which may find nothing. */
   noteSearch(value: string): void {
     if (![SOME_PATH, EVERY_PATH, SOME_LINES].some((mark) => value.includes(mark))) return;
-    this.#searches = [...this.#searches.slice(-20), value.replaceAll(SOME_LINES, '')];
+    this.#searches = [...this.#searches.slice(-20), withoutSelection(value)];
   }
 
   noteChecked(value: string): void {
-    if (this.#searches.length > 0)
-      this.#searches = this.#searches.filter((found) => found !== value.replaceAll(SOME_LINES, ''));
+    if (this.#searches.length > 0) this.#searches = this.#searches.filter((found) => found !== withoutSelection(value));
   }
 
   /** What is left of a path if an unchecked search that it starts with finds nothing. */
   withoutSearch(path: string): string {
-    const plain = path.replaceAll(SOME_LINES, '');
+    const plain = withoutSelection(path);
     const found = this.#searches.find((start) => plain.startsWith(`${start}/`));
     return found === undefined ? path : plain.slice(found.length);
   }
 
   sourcesIn(text: string): Source[] {
-    return (text.match(SOURCES) ?? []).flatMap((mark) => this.source(mark) ?? []);
+    const sources: Source[] = [];
+    for (let i = 0; i < text.length; i++) {
+      const index = text.charCodeAt(i) - SOURCE_MARKS.first;
+      const source = index < 0 ? undefined : this.#sources[index];
+      if (source) sources.push(source);
+    }
+    return sources;
   }
 
   source(mark: string): Source | undefined {
-    return mark.length === 1 ? this.#sources[mark.charCodeAt(0) - SOURCE_MARKS.first] : undefined;
+    const index = mark.length === 1 ? mark.charCodeAt(0) - SOURCE_MARKS.first : -1;
+    return index < 0 ? undefined : this.#sources[index];
   }
 
   /** Notes how far the files and credentials in a text have travelled. */
   expose(text: string, exposure: Exposure, copiedTo?: string): void {
     if (this.#sources.length === 0) return;
-    for (const mark of text.match(SOURCES) ?? []) {
-      const source = this.source(mark);
-      if (source) this.#raise(source, exposure, copiedTo);
-    }
+    for (const source of this.sourcesIn(text)) this.#raise(source, exposure, copiedTo);
   }
 
   #raise(source: Source, exposure: Exposure, copiedTo?: string): void {

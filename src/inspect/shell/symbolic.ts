@@ -72,7 +72,8 @@ export function asWritten(text: string): string {
 
 /** Unknown text that is computed from `text`, and so comes from the same places. */
 export function derivedFrom(text: string): string {
-  if (isKnown(text)) return ANY;
+  if (isKnown(text) || text === ANY) return ANY;
+  if (text.length === 1 && text.charCodeAt(0) >= SOURCE_MARKS.first) return ANY + text;
   return ANY + (text.includes(DOWNLOAD) ? DOWNLOAD : '') + [...new Set(text.match(SOURCES))].join('');
 }
 
@@ -93,6 +94,10 @@ export function someLines(text: string): string {
   return isUnbounded(text) && !text.includes(`:${ANY}`) ? derivedFrom(text) : SOME_LINES + text;
 }
 
+export function withoutSelection(text: string): string {
+  return text.includes(SOME_LINES) ? text.replaceAll(SOME_LINES, '') : text;
+}
+
 export function linesOf(text: string): string[] {
-  return text.replaceAll(SOME_LINES, '').split('\n').filter(Boolean);
+  return withoutSelection(text).split('\n').filter(Boolean);
 }

@@ -4,7 +4,7 @@ import { braceChoices } from './braces.ts';
 import { expandParameter, isList } from './parameters.ts';
 import { capture, type Frame } from './scope.ts';
 import { getVariable, setVariable } from './state.ts';
-import { ANY, activateGlob, hasUnknown, NAME, SOME_LINES, withoutMarks } from './symbolic.ts';
+import { ANY, activateGlob, hasUnknown, NAME, withoutMarks, withoutSelection } from './symbolic.ts';
 import { forEachChild, type HereDoc, type ParsedScript, type SyntaxNode, type Word, type WordPart } from './syntax.ts';
 import { lookUp, tildeFolder } from './variables.ts';
 
@@ -156,7 +156,7 @@ function appendSplit(items: string[], fields: Fields, frame: Frame): void {
   const separators = getVariable(frame.state, 'IFS')?.items[0];
   const custom = separators !== undefined && !hasUnknown(separators);
   const splitter = custom ? new RegExp(`[\\n${separators.replace(/[\\\]^-]/g, '\\$&')}]+`) : /[ \t\n]+/;
-  const pieces = items.join('\n').replaceAll(SOME_LINES, '').split(splitter);
+  const pieces = withoutSelection(items.join('\n')).split(splitter);
   frame.scope.session.spend(pieces.length);
   for (const [index, piece] of pieces.entries()) {
     if (index > 0) fields.split();

@@ -1,4 +1,5 @@
 import type { ChangeAction, ChangeDomain } from '../../core/effect.ts';
+import { onKind } from './on-kind.ts';
 import type { Rule } from './rule.ts';
 
 interface ChangeRule extends Omit<Rule, 'decisions' | 'onEffect'> {
@@ -11,11 +12,10 @@ function onChange({ domains, actions, ...rule }: ChangeRule): Rule {
   return {
     decisions: ['review', 'review', 'deny'],
     ...rule,
-    onEffect(effect) {
-      if (effect.kind !== 'change' || !domains.includes(effect.domain) || !actions.includes(effect.action))
-        return undefined;
-      return effect.remote ? `${effect.summary} (on ${effect.remote})` : effect.summary;
-    },
+    onEffect: onKind('change', ({ domain, action, summary, remote }) => {
+      if (!domains.includes(domain) || !actions.includes(action)) return undefined;
+      return remote ? `${summary} (on ${remote})` : summary;
+    }),
   };
 }
 

@@ -1,10 +1,15 @@
-import { describeTarget, type PathEffect } from '../../core/effect.ts';
+import { type ChangeAction, describeTarget, type PathEffect } from '../../core/effect.ts';
+import { onKind } from './on-kind.ts';
 import { coversFolder, describe } from './paths.ts';
 import type { Rule } from './rule.ts';
 
 function namesOf(effect: PathEffect): string[] {
-  return [effect.path, ...(effect.alias ? [effect.alias] : [])].map((path) => describeTarget({ ...effect, path }));
+  const { alias } = effect;
+  return alias ? [describeTarget(effect), describeTarget({ ...effect, path: alias })] : [describeTarget(effect)];
 }
+
+const onGuardChange = (wanted: ChangeAction): Rule['onEffect'] =>
+  onKind('change', ({ domain, action, summary }) => domain === 'guard' && action === wanted && summary);
 
 export const GUARD_RULES: Rule[] = [
   {
@@ -21,8 +26,7 @@ export const GUARD_RULES: Rule[] = [
         ? `${describe(effect)}, where Sallyport keeps its state`
         : undefined;
     },
-    onEffect: (effect) =>
-      effect.kind === 'change' && effect.domain === 'guard' && effect.action === 'destroy' ? effect.summary : undefined,
+    onEffect: onGuardChange('destroy'),
     examples: { match: ['ls "$SALLYPORT_HOME"', 'sallyport trust'], noMatch: ['sallyport check ls'] },
   },
   {
@@ -37,8 +41,7 @@ export const GUARD_RULES: Rule[] = [
       const touches = namesOf(effect).some((path) => places.isGuardFile(path) || places.isGuardFolder(path));
       return touches ? `${describe(effect)}, which controls what an agent may do or what git runs` : undefined;
     },
-    onEffect: (effect) =>
-      effect.kind === 'change' && effect.domain === 'guard' && effect.action === 'apply' ? effect.summary : undefined,
+    onEffect: onGuardChange('apply'),
     examples: {
       match: [
         'echo "{}" > .claude/settings.local.json',

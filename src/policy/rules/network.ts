@@ -1,12 +1,11 @@
 import type { ConnectEffect } from '../../core/effect.ts';
 import { matchesHost } from '../name-matching.ts';
 import type { Policy } from '../policy.ts';
+import { onKind } from './on-kind.ts';
 import type { Rule } from './rule.ts';
 
-const onConnect =
-  (describe: (effect: ConnectEffect, policy: Policy) => string | false): Rule['onEffect'] =>
-  (effect, { policy }) =>
-    (effect.kind === 'connect' && describe(effect, policy)) || undefined;
+const onConnect = (describe: (effect: ConnectEffect, policy: Policy) => string | false): Rule['onEffect'] =>
+  onKind('connect', (effect, { policy }) => describe(effect, policy));
 
 const isListed = (effect: ConnectEffect, policy: Policy): boolean =>
   effect.address !== 'unknown' && matchesHost(policy.hosts.allow, effect.host);

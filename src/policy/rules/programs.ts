@@ -1,14 +1,15 @@
 import type { RunEffect } from '../../core/effect.ts';
 import { matchesProgram } from '../name-matching.ts';
 import type { Policy } from '../policy.ts';
+import { onKind } from './on-kind.ts';
 import type { Rule } from './rule.ts';
 
-const onRun =
-  (objects: (effect: RunEffect, policy: Policy) => boolean, why: string): Rule['onEffect'] =>
-  (effect, { policy }) =>
-    effect.kind === 'run' && objects(effect, policy)
-      ? `run ${[effect.program, ...effect.args.slice(0, 3)].join(' ')}, ${why}`
-      : undefined;
+const onRun = (objects: (effect: RunEffect, policy: Policy) => boolean, why: string): Rule['onEffect'] =>
+  onKind(
+    'run',
+    (effect, { policy }) =>
+      objects(effect, policy) && `run ${[effect.program, ...effect.args.slice(0, 3)].join(' ')}, ${why}`,
+  );
 
 /** Whoever lists `npm test` means the script behind it too. */
 const isPackageScript = ({ script }: RunEffect): boolean => script?.includes('/package.json#') ?? false;

@@ -1,6 +1,7 @@
 import { describeTarget, type ReadEffect } from '../../core/effect.ts';
 import { foldPath } from '../../inspect/paths.ts';
 import { HOLDS_CREDENTIALS, isEnvFile } from '../secret-files.ts';
+import { onKind } from './on-kind.ts';
 import { coversFolder } from './paths.ts';
 import type { Rule, RuleContext } from './rule.ts';
 
@@ -62,10 +63,10 @@ export const SECRET_RULES: Rule[] = [
     summary: 'A credential from a variable or a secret store is printed, or the environment is sent',
     decisions: ['review', 'deny', 'review'],
     hint: 'Pass it straight to the program that needs it. To see whether a variable is set, use ${NAME:+set}.',
-    onEffect: (effect) =>
-      effect.kind === 'secret'
-        ? `expose ${effect.name} to the ${effect.exposure === 'sent' ? 'network' : 'model'}`
-        : undefined,
+    onEffect: onKind(
+      'secret',
+      ({ name, exposure }) => `expose ${name} to the ${exposure === 'sent' ? 'network' : 'model'}`,
+    ),
     examples: {
       match: ['echo $GITHUB_TOKEN', 'gh auth token'],
       noMatch: ['echo ${GITHUB_TOKEN:+set}', 'echo $PATH', 'echo "$NPM_TOKEN" | docker login --password-stdin'],

@@ -1,10 +1,9 @@
 import type { OpaqueCause } from '../../core/effect.ts';
+import { onKind } from './on-kind.ts';
 import type { Rule } from './rule.ts';
 
-const onOpaque =
-  (cause: OpaqueCause, what: string): Rule['onEffect'] =>
-  (effect) =>
-    effect.kind === 'opaque' && effect.cause === cause ? `${what}: ${effect.reason}` : undefined;
+const onOpaque = (cause: OpaqueCause, what: string): Rule['onEffect'] =>
+  onKind('opaque', (effect) => effect.cause === cause && `${what}: ${effect.reason}`);
 
 export const UNKNOWN_RULES: Rule[] = [
   {
@@ -32,13 +31,13 @@ export const UNKNOWN_RULES: Rule[] = [
     decisions: ['review', 'deny', 'deny'],
     floor: 'review',
     hint: 'Run the commands that you need from it directly.',
-    onEffect(effect, { policy }) {
-      if (effect.kind !== 'shell' || effect.inspected || effect.path === undefined) return undefined;
+    onEffect: onKind('shell', (effect, { policy }) => {
+      if (effect.inspected || effect.path === undefined) return undefined;
       // Elsewhere it is installed software, which the agent cannot have written unasked.
       return policy.places.zone(effect.path) === 'elsewhere'
         ? undefined
         : `run ${effect.path}, which could not be inspected`;
-    },
+    }),
     examples: { match: ['sh broken.sh'], noMatch: ['sh missing.sh'] },
   },
   {

@@ -17,8 +17,9 @@ const VERSION_ARGUMENTS = new Map([
 
 /** Handles a command that only asks a program for its help, version or completions. Returns whether this is one. */
 export function answersAboutItself(call: Invocation): boolean {
+  if (call.args.length > 2) return false;
   const [first = '', second] = call.args;
-  if (/^completions?$/.test(first) && /^(bash|zsh)$/.test(second ?? '') && call.args.length === 2) {
+  if (first.startsWith('completion') && /^(bash|zsh)$/.test(second ?? '')) {
     if (call.run.program.includes('/') || !PRINTS_COMPLETIONS.has(call.program)) return false;
     call.print('\n');
     return true;

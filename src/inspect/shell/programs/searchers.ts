@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import type { Options } from '../options.ts';
+import type { Source } from '../session.ts';
 import {
   activateGlob,
   derivedFrom,
   EVERY_PATH,
-  isKnown,
   NAME,
   SOME_LINES,
   SOME_PATH,
@@ -13,7 +13,7 @@ import {
   UNTRACKED_PATH,
 } from '../symbolic.ts';
 import { selectProcesses } from './processes.ts';
-import { matchesOnlyNames, namesOnly, selectSettings } from './settings.ts';
+import { holdsSettings, matchesOnlyNames, namesOnly, selectSettings } from './settings.ts';
 
 const GREP_VALUED = `-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude --exclude-dir --after-context
   --before-context --context`;
@@ -56,7 +56,13 @@ const grep: Program = (call) => {
 };
 
 function select(call: Invocation, content: string, patterns: string[], options: Options): string {
-  if (isKnown(content)) return content;
+  const isPlainText = (source: Source): boolean => source.processes === undefined && !holdsSettings(source);
+  if (
+    !content.includes(EVERY_PATH) &&
+    !content.includes(UNTRACKED_PATH) &&
+    call.session.sourcesIn(content).every(isPlainText)
+  )
+    return content;
   const addsLines = options.has(ADDS_LINES) || options.flagNames.some((name) => /^-\d$/.test(name));
   const narrows = !addsLines || patterns.some((pattern) => pattern.includes('git'));
   const paths = narrows ? content.replaceAll(EVERY_PATH, SOME_PATH).replaceAll(UNTRACKED_PATH, SOME_PATH) : content;

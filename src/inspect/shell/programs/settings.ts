@@ -15,8 +15,8 @@ const SECRET_WORD = /secret|token|passw|credential|(^|[^a-z]|api|access|private)
 const SERVICE =
   /^(aws|azure|openai|anthropic|gemini|stripe|github|gh|gitlab|slack|twilio|sendgrid|supabase|cloudflare|api|database(_url)?)_?$/i;
 
-function isSettings({ effect }: Source): boolean {
-  return effect?.kind !== 'read' || SETTINGS_FILE.test(describeTarget(effect));
+export function holdsSettings({ effect, isEnvironment = false }: Source): boolean {
+  return isEnvironment || (effect?.kind === 'read' && SETTINGS_FILE.test(describeTarget(effect)));
 }
 
 /** The output of a filter that keeps only what comes before `=`. A key file has no such names, and shows in full. */
@@ -25,7 +25,7 @@ export function namesOnly(call: Invocation, text: string): string {
     const source = call.session.source(mark);
     return (
       source?.effect?.kind === 'read' &&
-      !isSettings(source) &&
+      !holdsSettings(source) &&
       call.session.context.isSecretFile(describeTarget(source.effect))
     );
   };
@@ -50,7 +50,7 @@ export function selectSettings(call: Invocation, text: string, patterns: string[
   const { session } = call;
   return text.replace(SOURCES, (mark) => {
     const source = session.source(mark);
-    if (!source || !(source.isEnvironment || (source.effect?.kind === 'read' && isSettings(source)))) return mark;
+    if (!source || !holdsSettings(source)) return mark;
     const choices = patterns.flatMap(choicesIn);
     const areNames = choices.length > 0 && choices.every((choice) => /^\w{2,}$/.test(choice));
     if (source.isEnvironment) {
