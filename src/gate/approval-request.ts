@@ -13,7 +13,17 @@ const UNKNOWN_OUTCOME = 'The same call was approved before and its outcome is un
 export function approvalDigest(policy: Policy, { call, verdict }: Judgement): string {
   const { user, session, origin, tool, cwd } = call;
   const objections = verdict.findings.map(({ ruleId, message }) => [ruleId, message]);
-  return digestOf([user, session, origin, tool, cwd, materialArguments(policy, call), verdict.effects, objections]);
+  return digestOf([
+    user,
+    session,
+    origin,
+    tool,
+    policy.places.layout.workspace,
+    cwd,
+    materialArguments(policy, call),
+    verdict.effects,
+    objections,
+  ]);
 }
 
 export function approvalRequest(

@@ -52,7 +52,7 @@ export function childServer({ command, args, env, cwd }: ChildSpec): Connect {
         process.off('exit', stop);
         client.closed(
           fault ?? (signal ? `was ended by ${signal}` : `exited with code ${code}`),
-          fault ? 1 : (code ?? 1),
+          fault ? 1 : (code ?? (child.killed ? 0 : 1)),
         );
         resolve();
       });

@@ -24,7 +24,7 @@ export function serveStdio(connect: Connect, input: Readable, output: Writable):
       },
       closed(reason, exitCode = 1) {
         input.destroy();
-        resolve(hasLeft ? { exitCode: 0 } : { reason, exitCode });
+        resolve(hasLeft && exitCode === 0 ? { exitCode: 0 } : { reason, exitCode });
       },
     });
     const split = lineSplitter(LIMITS.mcpMessageBytes, (line) => {
