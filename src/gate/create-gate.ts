@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SallyportError } from '../core/errors.ts';
+import type { Policy } from '../policy/policy.ts';
 import { IN_MEMORY } from '../store/sqlite-database.ts';
 import { openSqliteStore } from '../store/sqlite-store.ts';
 import type { Store } from '../store/store.ts';
@@ -17,6 +18,18 @@ import { readMachine, storePath } from './machine.ts';
  * const { decision } = await gate.check({ tool: 'Bash', args: { command: 'git push -f origin main' } });
  */
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
+  return (await openGate(options, 'library')).gate;
+}
+
+export interface OpenGate {
+  gate: Gate;
+  policy: Policy;
+  /** It opens on first use, and closes with the gate. */
+  store(): Promise<Store>;
+}
+
+/** For a door that also needs the policy or the store, or must be named in the record. */
+export async function openGate(options: GateOptions, door: string): Promise<OpenGate> {
   const { store } = options;
   if (store !== undefined && (typeof store !== 'string' || store.includes('://'))) {
     throw new SallyportError('usage', 'store is the path of a SQLite file, or "memory".');
@@ -28,8 +41,8 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
   const loaded = await loadPolicy({ policy: options.policy, folders: [cwd], guardFiles }, machine);
   const openStore = (): Promise<Store> => openSqliteStore(path);
   const storeExists = (): boolean => path !== IN_MEMORY && existsSync(path);
-  const pipeline = new Pipeline({ loaded, machine, cwd, openStore, storeExists, door: { name: 'library' }, options });
-  return {
+  const pipeline = new Pipeline({ loaded, machine, cwd, openStore, storeExists, door: { name: door }, options });
+  const gate: Gate = {
     check: (call) => pipeline.check(call),
     authorize: (call) => pipeline.authorize(call),
     complete: (ticket, outcome) => pipeline.complete(ticket, outcome),
@@ -39,4 +52,5 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
     reject: (id, { reason, by = machine.user } = {}) => pipeline.answer(id, { approved: false, reason, by }),
     close: () => pipeline.close(),
   };
+  return { gate, policy: loaded.policy, store: () => pipeline.store() };
 }

@@ -136,6 +136,10 @@ export class Pipeline {
     await answerRequest(await this.#recorder.store(), id, answer);
   }
 
+  store(): Promise<Store> {
+    return this.#recorder.store();
+  }
+
   close(): Promise<void> {
     return this.#recorder.close();
   }

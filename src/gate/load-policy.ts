@@ -90,14 +90,15 @@ export async function loadPolicy(
 /** Returns the files that the sections read. */
 async function prepareSections(source: PolicySource, machine: Machine): Promise<string[]> {
   const files: string[] = [];
+  const locate = (path: string): string => resolve(source.folder, expandHome(path, machine.home));
   const readText = (path: string): string | undefined => {
-    const file = resolve(source.folder, expandHome(path, machine.home));
+    const file = locate(path);
     files.push(file);
     const bytes = readSettingsFile(file);
     return bytes && decodeText(bytes);
   };
   for (const section of SECTIONS)
-    rejectProblems(source, (await section.prepare?.(source.document, { readText })) ?? []);
+    rejectProblems(source, (await section.prepare?.(source.document, { readText, resolve: locate })) ?? []);
   return files;
 }
 

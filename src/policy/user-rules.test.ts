@@ -26,7 +26,7 @@ test('an allowed name is still judged by its binding', async () => {
   };
   expect(await decide(policy, { tool: 'save_all', args: { files: [{ to: 'a' }] } })).toBe('allow');
   expect(await decide(policy, { tool: 'save_all', args: { files: [{ to: 'a' }, { to: '/etc/b' }] } })).toBe('review');
-  expect(ruleIds(await judge(policy, { tool: 'save', args: { query: 'SELECT 1' } }))).toEqual(['sql.uninspected']);
+  expect(ruleIds(await judge(policy, { tool: 'save', args: { query: 'DROP TABLE t' } }))).toEqual(['database.destroy']);
   expect(ruleIds(await judge(policy, { tool: 'save', args: { files: [{ to: 7 }] } }))).toEqual(['input.invalid']);
 });
 

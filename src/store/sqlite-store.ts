@@ -3,6 +3,7 @@ import { messageOf, SallyportError } from '../core/errors.ts';
 import { type AuditEntry, type AuditRow, GENESIS, nextRow } from './chain.ts';
 import { SqliteApprovals } from './sqlite-approvals.ts';
 import { SqliteDatabase } from './sqlite-database.ts';
+import { SqliteDocuments } from './sqlite-documents.ts';
 import { SqlitePins } from './sqlite-pins.ts';
 import type { OpenCall, Retention, RowQuery, Store, StreamHead } from './store.ts';
 
@@ -29,6 +30,7 @@ export async function openSqliteStore(path: string, options: SqliteOptions = {})
 class SqliteStore implements Store {
   readonly approvals: SqliteApprovals;
   readonly pins: SqlitePins;
+  readonly documents: SqliteDocuments;
   readonly #db: SqliteDatabase;
   readonly #stream: string;
   readonly #now: () => Date;
@@ -44,6 +46,7 @@ class SqliteStore implements Store {
       () => now().getTime(),
     );
     this.pins = new SqlitePins(db);
+    this.documents = new SqliteDocuments(db);
   }
 
   retain(retention: Retention): void {

@@ -12,6 +12,7 @@ import {
   CODES,
   envelopeOf,
   failure,
+  fields,
   fold,
   META,
   type Message,
@@ -118,7 +119,7 @@ export class ToolCalls {
     }
     if (admission.status !== 'authorized') {
       const opening = admission.verdict.decision === 'deny' ? 'Sallyport denied this call.' : 'Sallyport:';
-      return { reply: refusal(request, `${opening} ${admission.reason}`) };
+      return { reply: refusal(request, `${opening} ${admission.reason}${sqlRefusalOf(admission)}`) };
     }
     if (tool?.changed && admission.claim) await this.catalog.accept(admission.judgement.call.tool, tool);
     return { request, admission };
@@ -146,6 +147,13 @@ export function refusal(request: Request, reason: string): Message {
   if (isRecord(request.params?.task) && !statelessVersion(request))
     return failure(request.id, CODES.invalidRequest, reason);
   return success(request, { content: [{ type: 'text', text: reason }], isError: true });
+}
+
+/** A finding is cut short, and a model needs the whole refusal to correct its query. */
+function sqlRefusalOf({ verdict, judgement }: Admission): string {
+  const refused = verdict.effects.find((effect) => 'refusal' in effect && effect.refusal !== undefined);
+  const { governed, refusal } = fields(refused);
+  return refused ? `\n${JSON.stringify(judgement.masker.data({ governed, refusal }))}` : '';
 }
 
 /** A server that ignores case would read `PATH` where the gate judged `path`. */

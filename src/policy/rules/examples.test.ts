@@ -12,6 +12,7 @@ const gate = await scratch.gate({
     tools: { deny: ['drop_*'], review: ['send_*'], allow: ['get_*'] },
     programs: { deny: ['nmap'], review: ['git push'], allow: ['grep', 'cargo test', 'npx vitest'] },
     hosts: { deny: ['paste.example.net'], allow: ['*.example.org', '10.1.0.0/16'] },
+    bindings: { get_rows: { args: { query: 'sql' }, sql: { dialect: 'postgresql' } } },
     // A rule that allows leaves no finding to look for.
     overrides: Object.fromEntries(BUILT_IN_RULES.map(({ id }) => [id, 'deny'])),
   },

@@ -3,6 +3,8 @@ import type { KeyPath, Problem } from '../problem.ts';
 import type { Schema } from '../schema-parts.ts';
 
 export interface SectionContext {
+  /** The absolute path of a file that is named from the policy's folder. */
+  resolve(path: string): string;
   /** Reads a file, named from the policy's folder. It is then guarded as the policy is. */
   readText(path: string): string | undefined;
 }
