@@ -1,0 +1,58 @@
+/** When a name may be taken for one of the SELECT's own outputs. */
+import { names } from '../../../core/text.ts';
+import type { Dialect } from '../dialects.ts';
+import { AGGREGATES } from '../functions/common.ts';
+import type { Item, Use } from '../tree.ts';
+
+/** `order` is a whole term of ORDER BY, and `sort` is a name inside one. */
+export type Clause = 'select' | 'where' | 'group' | 'having' | 'qualify' | 'order' | 'sort';
+
+const EVERY_CLAUSE = 'select where group having qualify sort';
+
+/** The clauses that see an output: those where it beats a table's column, then those where the column wins. */
+const VISIBILITY: Record<Dialect, [string, string]> = {
+  postgresql: ['', 'group'],
+  redshift: ['', EVERY_CLAUSE],
+  mysql: ['having', 'group sort'],
+  sqlite: ['', 'where group having sort'],
+  duckdb: ['', EVERY_CLAUSE],
+  sqlserver: ['', ''],
+  oracle: ['', 'group having sort'],
+  snowflake: ['', EVERY_CLAUSE],
+  bigquery: ['group having sort', 'qualify'],
+  databricks: ['sort', 'select group having qualify'],
+  trino: ['sort', ''],
+};
+
+const AGGREGATE_NAMES = names(`${AGGREGATES} total count_big`);
+
+export function isAggregate(use: Use): boolean {
+  return use.kind === 'call' && !use.windowed && AGGREGATE_NAMES.has(use.name.at(-1)?.text.toLowerCase() ?? '');
+}
+
+const holds = (uses: Use[], test: (use: Use) => boolean): boolean =>
+  uses.some((use) => test(use) || (use.kind === 'call' && holds(use.args, test)));
+
+/**
+ * - `certain`: the engine takes the output.
+ * - `likely`: it would take a hidden column of that name, but this is how aliases are ordinarily used.
+ * - `suspect`: as `likely`, but the alias gains nothing here, or the hidden column's values would come straight out.
+ */
+export function aliasReading(
+  item: Item,
+  clause: Clause,
+  insideAggregate: boolean,
+  dialect: Dialect,
+): 'certain' | 'likely' | 'suspect' | undefined {
+  const [wins, loses] = VISIBILITY[dialect];
+  if (clause === 'order') return 'certain';
+  if (wins.includes(clause)) return insideAggregate ? 'suspect' : 'certain';
+  if (!loses.includes(clause)) return undefined;
+  if (insideAggregate || clause === 'where') return 'suspect';
+  const aggregates = holds(item.uses, isAggregate);
+  // Beside an aggregate, an engine rejects a column that is not grouped.
+  if (clause === 'select') return aggregates ? 'likely' : 'suspect';
+  const varies = holds(item.uses, (use) => use.kind === 'column' || (use.kind === 'call' && Boolean(use.windowed)));
+  if (clause === 'group') return varies && !aggregates ? 'likely' : 'suspect';
+  return aggregates || (varies && !item.bare) ? 'likely' : 'suspect';
+}
