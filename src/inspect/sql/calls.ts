@@ -2,7 +2,7 @@
 import { names } from '../../core/text.ts';
 import type { Dialect } from './dialects.ts';
 import { isPure } from './functions/allowed.ts';
-import { HARMS, type Harm, harmOf, harmOfPath } from './functions/denied.ts';
+import { HARMS, type Harm, harmOf, harmOfPath, mayBeCalledAsField } from './functions/denied.ts';
 import { outputsOf } from './functions/outputs.ts';
 import { contentOf, type Token } from './lexer.ts';
 import { SQL_LIMITS } from './limits.ts';
@@ -11,8 +11,6 @@ import { dotted, type Name, type Query, type Source, type Use, type Visitor, vis
 
 /** Catalog functions that need no brackets. */
 const BARE_CALLS = names('current_user session_user system_user current_role current_catalog current_schema');
-/** Denied functions that PostgreSQL could not call as `x.name`, and that are everyday names for a column. */
-const PLAIN_WORDS = /^(version|user|database|schema|identifier|sleep|benchmark|checkpoint|reflect|http\w*|\w+_(id|name|user|role|version|region|account\w*|session|warehouse)|(sp|xp|read|iceberg|parquet|spider|lambda|aws)_\w*)$/;
 const FILE_NAME = /[/\\*:]|\.(csv|tsv|txt|parquet|jsonl?|ndjson|xlsx|avro|arrow|db|duckdb|sqlite3?|gz|zst)$/i;
 const SPARK_FORMATS = /^(parquet|csv|json|text|orc|avro|delta|binaryfile|xml|jdbc)\./i;
 
@@ -104,7 +102,7 @@ class CallChecker implements Visitor {
 
   #field({ text }: Name): void {
     const harm = harmOf(text, this.#dialect);
-    if (harm && !PLAIN_WORDS.test(text)) refuseHarm(text, harm);
+    if (harm && mayBeCalledAsField(text)) refuseHarm(text, harm);
   }
 
   /** Some engines read a file, or call a function, for what looks like a table. */

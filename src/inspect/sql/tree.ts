@@ -7,7 +7,8 @@ export interface Name {
 
 /** An expression is the list of what it uses. */
 export type Use =
-  | { kind: 'column'; path: Name[] }
+  /** With `orText`, SQLite reads it as a string if there is no such column, as in `city = "Paris"`. */
+  | { kind: 'column'; path: Name[]; orText?: boolean }
   /** Columns that are not named one by one. `what` describes the form. */
   | { kind: 'star'; what: string }
   | { kind: 'call'; name: Name[]; args: Use[]; windowed?: boolean }

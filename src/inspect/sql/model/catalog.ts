@@ -45,6 +45,7 @@ export class Relation {
 export class Catalog {
   readonly dialect: Dialect;
   readonly naming: Naming;
+  readonly strictNames: boolean;
   readonly relations: Relation[];
   readonly #schema: Name[];
   readonly #byName = new Map<string, Relation[]>();
@@ -52,6 +53,7 @@ export class Catalog {
   /** With `areas`, it holds only what those subject areas expose. */
   constructor(model: Model, areas?: readonly string[]) {
     this.dialect = model.dialect;
+    this.strictNames = model.strictNames;
     this.naming = NAMING[model.dialect];
     this.#schema = declaredPath(model.schema ?? this.naming.defaultSchema ?? '');
     this.relations = (areas ? exposedTables(model, areas) : model.tables).map((table) => {

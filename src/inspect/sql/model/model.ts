@@ -29,6 +29,8 @@ export interface SqlModel {
   description?: string;
   /** Where a table without a qualifier lives, such as `public` or `project.dataset`. */
   schema?: string;
+  /** Refuses even the everyday uses of an alias where the engine would prefer a left-out column of the same name. */
+  strictNames?: boolean;
   tables: Record<string, SqlModelTable>;
   subjectAreas?: Record<string, SqlSubjectArea>;
 }
@@ -46,6 +48,7 @@ export interface Model {
   dialect: Dialect;
   description?: string;
   schema?: string;
+  strictNames: boolean;
   tables: Table[];
   /** Each area's tables, with only the columns that it exposes. */
   areas: Map<string, { description?: string; tables: Table[] }>;
@@ -63,7 +66,9 @@ export class ModelError extends SallyportError {
 export function readModel(data: unknown): Model {
   if (isRecord(data) && data.version !== undefined && String(data.version) !== '1')
     throw new ModelError(['version'], `This Sallyport reads version 1 of the model format, not ${data.version}.`);
-  const model = fieldsOf(data, [], 'version dialect description schema tables subjectAreas');
+  const model = fieldsOf(data, [], 'version dialect description schema strictNames tables subjectAreas');
+  const strictNames = String(model.strictNames ?? false).toLowerCase();
+  if (strictNames !== 'true' && strictNames !== 'false') throw new ModelError(['strictNames'], 'Expected true or false.');
   const dialect = dialectNamed(model.dialect);
   if (!dialect) throw new ModelError(['dialect'], unknownDialect(model.dialect));
   const tables = new Map(entriesOf(model.tables, ['tables']).map(([name, table]) => [name, readTable(name, table)]));
@@ -75,6 +80,7 @@ export function readModel(data: unknown): Model {
   });
   return {
     dialect,
+    strictNames: strictNames === 'true',
     ...textsOf(model, [], 'description', 'schema'),
     tables: [...tables.values()].map(({ table }) => table),
     areas: new Map(areas),

@@ -5,7 +5,7 @@ import { echo, refuse } from '../refusal.ts';
 import { type Alias, type Body, type Cte, dotted, type Item, type Join, type Name, type Query, type Select, type Source, type Term, type Use, unquoted } from '../tree.ts';
 import { aliasReading, type Clause, isAggregate } from './aliases.ts';
 import type { Catalog } from './catalog.ts';
-import { type Assumption, Columns, type Range, type Scope } from './scope.ts';
+import { type Assumption, Columns, type Range, type Scope, unconfirmed } from './scope.ts';
 
 /** The keys of a query's columns, in order. One that has no name is ''. */
 type Outputs = string[];
@@ -37,7 +37,9 @@ const HAS_DUAL = names('oracle mysql snowflake');
 export function resolveNames(query: Query, catalog: Catalog): Assumption[] {
   const resolver = new Resolver(catalog);
   resolver.body(query, { scope: undefined, ctes: undefined }, []);
-  return resolver.columns.assumptions;
+  const { assumptions } = resolver.columns;
+  if (catalog.strictNames && assumptions[0]) throw unconfirmed(assumptions[0]);
+  return assumptions;
 }
 
 class Resolver {
@@ -188,7 +190,9 @@ class Resolver {
 
   #uses(uses: Use[], place: Place): void {
     for (const use of uses) {
-      if (use.kind === 'column') this.#column(use.path, place);
+      if (use.kind === 'column') {
+        if (!use.orText || !this.columns.takeForText(use.path[0] as Name, place.scope)) this.#column(use.path, place);
+      }
       else if (use.kind === 'call') this.#uses(use.args, isAggregate(use) ? { ...place, insideAggregate: true } : place);
       else if (use.kind === 'query') this.body(use.query, { scope: place.scope, ctes: place.ctes }, []);
       else if (use.kind === 'star') refuse('star', `${use.what} reads columns without naming them.`);

@@ -5,7 +5,7 @@
 import { nearest } from '../../../core/nearest.ts';
 import { names } from '../../../core/text.ts';
 import { SQL_LIMITS } from '../limits.ts';
-import { echo, refuse } from '../refusal.ts';
+import { echo, Refused, refuse } from '../refusal.ts';
 import { dotted, type Name } from '../tree.ts';
 import type { Catalog, Relation } from './catalog.ts';
 
@@ -31,6 +31,10 @@ export interface Scope {
 export interface Assumption {
   relation: Relation;
   name: Name;
+}
+
+export function unconfirmed({ name }: Assumption): Refused {
+  return new Refused('unresolved', `What ${echo(name.text)} means there is not certain.`);
 }
 
 const HAS_STRUCTS = names('bigquery duckdb databricks trino redshift');
@@ -59,6 +63,15 @@ export class Columns {
   assumeAbsent(name: Name, ranges: Range[]): void {
     const key = this.#catalog.naming.column(name);
     for (const { relation, columns } of ranges) if (relation && !columns.has(key)) this.assumptions.push({ relation, name });
+  }
+
+  /** Not for what looks like a column's name, nor beside a subquery, whose values could probe a hidden column. */
+  takeForText(name: Name, start: Scope | undefined): boolean {
+    const ranges: Range[] = [];
+    for (let scope = start; scope; scope = scope.parent) ranges.push(...scope.ranges);
+    if (/^[a-z]\w*$/.test(name.text) || !ranges.every(({ relation }) => relation)) return false;
+    this.assumeAbsent(name, ranges);
+    return true;
   }
 
   resolve(path: Name[], scope: Scope | undefined): void {

@@ -84,6 +84,15 @@ class Cursor {
     return keys.every((key, offset) => this.key(offset) === key);
   }
 
+  /** Replaces `skip` tokens and the bracket after them, with all that it holds. */
+  through(skip: number, text: string): Rewrite | undefined {
+    for (let offset = skip, depth = 0; this.key(offset) !== undefined; offset++) {
+      depth += this.key(offset) === '(' ? 1 : this.key(offset) === ')' ? -1 : 0;
+      if (depth === 0) return [offset + 1, text];
+    }
+    return undefined;
+  }
+
   /** Drops `skip` tokens and the numbers and listed words after them, as far as brackets balance. */
   drop(skip: number, words: Set<string>): Rewrite | undefined {
     let count = skip;
@@ -106,9 +115,14 @@ const IDIOMS: Partial<Record<Dialect, (at: Cursor) => Rewrite | undefined>> = {
   sqlite: materialized,
   duckdb(at) {
     if (at.is('using', 'sample')) return at.drop(2, SAMPLE_WORDS);
+    if (at.is('lambda') && at.key(2) === ':') return [3, `${at.key(1)} -> `];
     if (at.is('*', '*') && at.key(-1) !== '.') return [2, '*'];
     if (at.is('asof', 'join') || at.is('asof', 'left') || at.is('positional', 'join')) return [1, ' '];
     return materialized(at);
+  },
+  trino(at) {
+    const isType = at.key(-1) === 'as' && /^(array|map|row)$/.test(at.key(0) ?? '') && at.key(1) === '(';
+    return isType ? at.through(1, 'ARRAY<INT>') : undefined;
   },
   mysql: (at) => (at.is('!') && at.key(1) !== '=' ? [1, ' NOT '] : undefined),
   sqlserver: (at) => (at.is('option', '(') ? at.drop(1, QUERY_HINTS) : undefined),

@@ -108,11 +108,13 @@ export abstract class ExpressionReader {
     const content = node[tag];
     const fields = EXPRESSIONS.get(tag);
     if (fields) {
+      const start = uses.length;
       for (const field in content) {
         const holdsExpressions = fields.get(field);
         if (holdsExpressions) this.collect(content[field], uses);
         else if (holdsExpressions === undefined && !isAbsent(content[field])) unsupported(field);
       }
+      if (this.dialect === 'sqlite') markQuotedText(tag, content, uses, start);
     } else if (WRAPPERS.has(tag)) this.collect(content, uses);
     else this.#collectSpecial(tag, node, uses);
   }
@@ -255,4 +257,13 @@ export abstract class ExpressionReader {
     const isColumn = this.dialect === 'mysql' ? !/^(date|time|timestamp)$/.test(type) : /^sql(ite|server)$/.test(this.dialect);
     if (isColumn) this.#column([unquoted(type)], uses);
   }
+}
+
+/** Marks the double-quoted names that a column is matched against. The column is `uses[start]`. */
+function markQuotedText(tag: string, node: Node, uses: Use[], start: number): void {
+  const matches = tag === 'Like' || tag === 'In' || (tag === 'BinaryOp' && (node.op === 'Eq' || node.op === 'NotEq'));
+  if (!matches || !/Identifier$/.test(tagOf(node.left ?? node.expr))) return;
+  const values: Node[] = node.target?.List ?? [node.right ?? node.pattern];
+  if (!values.every((value) => value?.Value || value?.Identifier?.quote_style === '"')) return;
+  for (const use of uses.slice(start + 1)) if (use.kind === 'column') use.orText = true;
 }

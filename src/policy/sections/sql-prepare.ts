@@ -1,0 +1,95 @@
+/** Checks a policy's SQL settings, and reads the models that they name. */
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { messageOf } from '../../core/errors.ts';
+import { dialectNamed, unknownDialect } from '../../inspect/sql/dialects.ts';
+import { harmOfPath } from '../../inspect/sql/functions/denied.ts';
+import { type Model, ModelError, readModel, type SqlModel } from '../../inspect/sql/model/model.ts';
+import type { PolicyDocument } from '../document.ts';
+import { type KeyPath, type Problem, suggestion } from '../problem.ts';
+import type { SectionContext } from './section.ts';
+import type { SqlDatasource, SqlGateSettings } from './sql.ts';
+
+export function prepareSql(document: PolicyDocument, context: SectionContext): Problem[] {
+  const problems: Problem[] = [];
+  const areas = new Set<string>();
+  const prepareGate = (settings: SqlGateSettings, path: KeyPath, implied?: string): void => {
+    const model = loadModel(settings, context);
+    if (typeof model === 'string') return void problems.push({ path: [...path, 'model'], message: model });
+    for (const area of model?.areas.keys() ?? []) areas.add(area);
+    const written = settings.dialect ?? implied ?? model?.dialect;
+    const dialect = dialectNamed(written);
+    if (dialect) settings.dialect = dialect;
+    else problems.push({ path: [...path, 'dialect'], message: unknownDialect(written) });
+    for (const [index, name] of (settings.allowFunctions ?? []).entries()) {
+      const message = harmOfPath(name.toLowerCase().split('.'), dialect)
+        ? `No setting allows ${name}.`
+        : /[*(]/.test(name) && 'Name one function, with no glob or brackets.';
+      if (message) problems.push({ path: [...path, 'allowFunctions', index], message });
+    }
+  };
+
+  const datasources = document.sql?.datasources ?? {};
+  for (const [name, datasource] of Object.entries(datasources)) {
+    const path = ['sql', 'datasources', name];
+    const places = [datasource.path, datasource.url, datasource.urlEnv].filter((given) => given !== undefined);
+    if (places.length !== 1) problems.push({ path, message: 'Give one of path, url and urlEnv.' });
+    else if (!/^[A-Za-z_]\w*$/.test(datasource.urlEnv ?? 'unset'))
+      problems.push({ path: [...path, 'urlEnv'], message: 'Give the name of a variable, such as DATABASE_URL.' });
+    else if (datasource.path?.includes('://')) problems.push({ path: [...path, 'path'], message: 'A URL goes in url.' });
+    else prepareGate(datasource, path, impliedDialect(datasource));
+    if (datasource.path !== undefined) datasource.path = context.resolve(datasource.path);
+  }
+  for (const [tool, { sql, args }] of Object.entries(document.bindings ?? {})) {
+    if (!sql) continue;
+    const path = ['bindings', tool, 'sql'];
+    const argument = Object.values(args).find((spec) => (typeof spec === 'string' ? spec : spec.role) === 'sql');
+    if (argument) prepareGate(sql, path, typeof argument === 'string' ? undefined : argument.language);
+    else problems.push({ path, message: 'No argument of this binding has the role sql.' });
+  }
+  for (const [glob, caller] of Object.entries(problems.length === 0 ? (document.sql?.callers ?? {}) : {})) {
+    for (const [key, valid] of [['datasources', Object.keys(datasources)], ['subjectAreas', [...areas]]] as const) {
+      for (const [index, name] of (caller[key] ?? []).entries()) {
+        const message = `"${name}" is not declared.${valid.length > 0 ? ` ${suggestion(name, valid)}` : ''}`;
+        if (!valid.includes(name)) problems.push({ path: ['sql', 'callers', glob, key, index], message });
+      }
+    }
+  }
+  return problems;
+}
+
+/** The dialect that a file's name or a URL's scheme gives away. */
+export function impliedDialect({ path, url }: SqlDatasource): string | undefined {
+  if (path !== undefined) return /\.(duckdb|ddb)$/i.test(path) ? 'duckdb' : 'sqlite';
+  return dialectNamed(/^\w+/.exec(url ?? '')?.[0]);
+}
+
+/** Puts the file's content in place of its name. A string that it returns is a mistake. */
+function loadModel(settings: SqlGateSettings, context: SectionContext): Model | string | undefined {
+  const file = settings.model;
+  if (file === undefined) return undefined;
+  let place = (_: string[]): string => '';
+  try {
+    if (typeof file === 'string') {
+      const text = context.readText(file);
+      if (text === undefined) return `There is no file ${file}.`;
+      const lineCounter = new LineCounter();
+      // Every value is text, so that a column may be called `null`, `true` or `007`.
+      const parsed = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, schema: 'failsafe' });
+      const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}: `;
+      if (parsed.errors[0]) return `${at(parsed.errors[0].pos[0])}${parsed.errors[0].message}.`;
+      place = (path) => at(offsetOf(parsed.contents, path));
+      settings.model = parsed.toJS({ reviver: (_, value) => (value === '' ? null : value) }) as SqlModel;
+    }
+    return readModel(settings.model);
+  } catch (error) {
+    return place(error instanceof ModelError ? error.path : []) + messageOf(error);
+  }
+}
+
+/** Where the deepest key of `path` that exists is written. */
+function offsetOf(root: unknown, [key, ...rest]: string[], offset = 0): number {
+  const pair = isMap(root) ? root.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+  const node = isSeq(root) ? root.items[Number(key)] : pair?.value;
+  const marker = pair?.key ?? node;
+  return isNode(marker) ? offsetOf(node, rest, marker.range?.[0] ?? offset) : offset;
+}

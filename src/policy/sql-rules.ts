@@ -1,0 +1,30 @@
+/** Turns a policy's settings into what the SQL gate is given. It is loaded only for a call that needs the gate. */
+import type { SqlRules } from '../inspect/sql/check.ts';
+import { viewOf } from '../inspect/sql/check-sql.ts';
+import { requireDialect } from '../inspect/sql/dialects.ts';
+import { type Catalog, governanceEnforced } from '../inspect/sql/model/catalog.ts';
+import type { Model } from '../inspect/sql/model/model.ts';
+import type { SqlCaller, SqlGateSettings } from './sections/sql.ts';
+
+export { checkStatement } from '../inspect/sql/check.ts';
+
+export interface ModelView {
+  model: Model;
+  catalog: Catalog;
+  /** The subject areas that the caller sees. */
+  areas: string[];
+}
+
+/** A caller's subject areas narrow each model that has any. */
+export function modelFor({ model: given }: SqlGateSettings, caller: SqlCaller): ModelView | undefined {
+  if (typeof given !== 'object') return undefined;
+  const declared = [...viewOf(given, undefined).model.areas.keys()];
+  const areas = declared.filter((area) => caller.subjectAreas?.includes(area) ?? true);
+  return { ...viewOf(given, caller.subjectAreas && declared.length > 0 ? areas : undefined), areas };
+}
+
+export function rulesFor(settings: SqlGateSettings, caller: SqlCaller): SqlRules {
+  const { dialect, allowExplain, allowFunctions } = settings;
+  const catalog = governanceEnforced() ? modelFor(settings, caller)?.catalog : undefined;
+  return { dialect: requireDialect(dialect), catalog, allowExplain, allowFunctions };
+}
