@@ -13,7 +13,15 @@ export function visibleDatasources(document: PolicyDocument, user: string): [str
 }
 
 /** A caller who sees only one need not name it. */
-export function chosenDatasource(document: PolicyDocument, user: string, name: unknown): [string, SqlDatasource] | undefined {
+export function chosenDatasource(
+  document: PolicyDocument,
+  user: string,
+  name: unknown,
+): [string, SqlDatasource] | undefined {
   const visible = visibleDatasources(document, user);
-  return name === undefined || name === null ? (visible.length === 1 ? visible[0] : undefined) : visible.find(([each]) => each === name);
+  return name === undefined || name === null
+    ? visible.length === 1
+      ? visible[0]
+      : undefined
+    : visible.find(([each]) => each === name);
 }

@@ -59,7 +59,8 @@ async function start({ setUp, serve, stopSignal, connect }) {
 export async function startPostgres() {
   const urlAt = (port, user = 'postgres') => `postgresql://${user}@127.0.0.1:${port}/postgres`;
   const server = await start({
-    setUp: (folder, run) => run('initdb', ['-D', `${folder}/data`, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '-N']),
+    setUp: (folder, run) =>
+      run('initdb', ['-D', `${folder}/data`, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '-N']),
     serve: (folder, port) => ['postgres', '-D', `${folder}/data`, '-h', '127.0.0.1', '-p', port, '-k', folder, '-F'],
     stopSignal: 'SIGQUIT',
     async connect(port) {

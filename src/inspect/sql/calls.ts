@@ -53,7 +53,10 @@ class CallChecker implements Visitor {
     if (use.kind === 'call') this.#call(use.name);
     else if (use.kind === 'column') this.#column(use.path);
     else if (use.kind === 'field') this.#field(use.name);
-    else if (use.kind === 'type' && /^_?reg(class|proc|oper|type|role|namespace|collation)/.test(use.name.at(-1)?.text ?? ''))
+    else if (
+      use.kind === 'type' &&
+      /^_?reg(class|proc|oper|type|role|namespace|collation)/.test(use.name.at(-1)?.text ?? '')
+    )
       refuseHarm(dotted(use.name), 'catalog');
   }
 
@@ -76,7 +79,8 @@ class CallChecker implements Visitor {
     const name = parts.join('.');
     // Where quotes keep a name's case, "Lower" is somebody's own function.
     const spelt = /^(snowflake|oracle)$/.test(this.#dialect) ? name.toUpperCase() : name;
-    const isOwn = path.some(({ quoted }) => quoted) && (dotted(path) !== spelt || parts.some((part) => part.includes('.')));
+    const isOwn =
+      path.some(({ quoted }) => quoted) && (dotted(path) !== spelt || parts.some((part) => part.includes('.')));
     if (!isOwn && isPure(name, this.#dialect)) return;
     const harm = harmOfPath(name.split('.'), this.#dialect);
     if (harm) refuseHarm(dotted(path), harm);
@@ -113,13 +117,19 @@ class CallChecker implements Visitor {
       case 'duckdb':
         return FILE_NAME.test(name) || last.includes('.') ? 'files' : undefined;
       case 'databricks':
-        return name.includes('/') || (path.length === 2 && path[1]?.quoted && SPARK_FORMATS.test(name)) ? 'files' : undefined;
+        return name.includes('/') || (path.length === 2 && path[1]?.quoted && SPARK_FORMATS.test(name))
+          ? 'files'
+          : undefined;
       case 'snowflake':
         return /^@|:\/\//.test(name) ? 'files' : undefined;
       case 'sqlserver':
         return path.length > 3 ? 'remote' : undefined;
       case 'sqlite':
-        return /^(pragma_|(fsdir|lsdir|zipfile)$)/.test(last) ? harmOf(last, 'sqlite') : last === 'sqlite_dbpage' ? 'files' : undefined;
+        return /^(pragma_|(fsdir|lsdir|zipfile)$)/.test(last)
+          ? harmOf(last, 'sqlite')
+          : last === 'sqlite_dbpage'
+            ? 'files'
+            : undefined;
       case 'postgresql':
         return /^pg_(hba_file_rules|ident_file_mappings|file_settings)$/.test(last) ? 'files' : undefined;
       default:

@@ -50,7 +50,10 @@ export function viewOf(given: SqlModel, areas: readonly string[] | undefined): {
 export async function checkSql(sql: string, options: CheckSqlOptions): Promise<SqlVerdict> {
   if (!isRecord(options as unknown)) throw new SallyportError('usage', 'checkSql takes a statement and { dialect }.');
   const { model, subjectAreas, allowFunctions } = options;
-  for (const [name, list] of [['subjectAreas', subjectAreas], ['allowFunctions', allowFunctions]]) {
+  for (const [name, list] of [
+    ['subjectAreas', subjectAreas],
+    ['allowFunctions', allowFunctions],
+  ]) {
     if (list !== undefined && !(Array.isArray(list) && list.every((item) => typeof item === 'string')))
       throw new SallyportError('usage', `${name} is a list of names.`);
   }
@@ -60,7 +63,9 @@ export async function checkSql(sql: string, options: CheckSqlOptions): Promise<S
   const catalog = declared && governanceEnforced() ? declared : undefined;
   const rules = { dialect, catalog, allowExplain: options.allowExplain === true, allowFunctions };
   const { refusal } =
-    typeof sql === 'string' ? await whenLoaded(() => checkStatement(sql, rules)) : new Refused('syntax', 'The statement is not text.');
+    typeof sql === 'string'
+      ? await whenLoaded(() => checkStatement(sql, rules))
+      : new Refused('syntax', 'The statement is not text.');
   const governed = catalog !== undefined;
   return refusal ? { allowed: false, governed, refusal } : { allowed: true, governed };
 }

@@ -47,7 +47,8 @@ function read(sql: string, dialect: Dialect): Statement {
     return parseStatement(sql, tokens, dialect);
   } catch (error) {
     // A TypeError means that a node lacked the shape that we know.
-    const refused = error instanceof TypeError ? new Refused('unsupported', 'The statement has an unknown form.') : error;
+    const refused =
+      error instanceof TypeError ? new Refused('unsupported', 'The statement has an unknown form.') : error;
     if (refused instanceof Refused && refused.refusal.reason === 'undetermined') checkCallTokens(sql, tokens, dialect);
     throw refused;
   }

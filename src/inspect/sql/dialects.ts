@@ -21,7 +21,9 @@ export type Dialect = keyof typeof ALIASES;
 export const DIALECTS = Object.keys(ALIASES) as Dialect[];
 
 const BY_NAME = new Map(
-  DIALECTS.flatMap((dialect) => `${dialect} ${ALIASES[dialect]}`.match(/\w+/g)?.map((name) => [name, dialect] as const) ?? []),
+  DIALECTS.flatMap(
+    (dialect) => `${dialect} ${ALIASES[dialect]}`.match(/\w+/g)?.map((name) => [name, dialect] as const) ?? [],
+  ),
 );
 
 export function dialectNamed(name: unknown): Dialect | undefined {

@@ -168,7 +168,8 @@ class Lexer implements Lexed {
         if (next === quote && prefix !== 'e') this.escapedQuote = true;
         if (escapes || next === '\\') end++;
       } else if (char === quote && text.startsWith(closer, end)) {
-        if (tripleQuotes || isRaw || text[end + 1] !== quote) return this.#add('string', '', start, end + closer.length);
+        if (tripleQuotes || isRaw || text[end + 1] !== quote)
+          return this.#add('string', '', start, end + closer.length);
         end++;
       }
     }
@@ -211,7 +212,9 @@ class Lexer implements Lexed {
 
   #followsName(at: number): boolean {
     const previous = this.tokens.at(-1);
-    return previous?.end === at && (previous.type === 'name' || (previous.type === 'word' && previous.key !== 'select'));
+    return (
+      previous?.end === at && (previous.type === 'name' || (previous.type === 'word' && previous.key !== 'select'))
+    );
   }
 
   /** Where a sticky pattern's match ends, or 0. */

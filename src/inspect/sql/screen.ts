@@ -52,7 +52,8 @@ function checkSize(tokens: Token[]): void {
     if (key === '(' || key === '[' || key === '{' || key === 'case') {
       outer.push(level);
       level = { terms: 0, branches: 0, above: level.above + level.terms + level.branches };
-      if (outer.length > SQL_LIMITS.nesting) refuse('limit', `The statement nests more than ${SQL_LIMITS.nesting} deep.`);
+      if (outer.length > SQL_LIMITS.nesting)
+        refuse('limit', `The statement nests more than ${SQL_LIMITS.nesting} deep.`);
     } else if (key === ')' || key === ']' || key === '}' || key === 'end') level = outer.pop() ?? level;
     else if (CLAUSES.has(key)) level.terms = 0;
     else if (SET_OPERATORS.has(key)) level.branches++;
@@ -70,9 +71,14 @@ function checkToken(sql: string, tokens: Token[], index: number, dialect: Dialec
   if (type === 'symbol') {
     if (key === '@' && dialect === 'oracle')
       refuse('dangerous-function', 'A database link runs SQL on another server.');
-    if (key === '@' && joined?.key === '@' && (dialect === 'mysql' || dialect === 'sqlserver' || dialect === 'bigquery'))
+    if (
+      key === '@' &&
+      joined?.key === '@' &&
+      (dialect === 'mysql' || dialect === 'sqlserver' || dialect === 'bigquery')
+    )
       refuse('dangerous-function', "A @@ variable reveals the server's settings.");
-    if (key === ':' && joined?.key === '=' && dialect === 'mysql') refuse('read-only', 'The statement sets a variable.');
+    if (key === ':' && joined?.key === '=' && dialect === 'mysql')
+      refuse('read-only', 'The statement sets a variable.');
     // SQLite reads `$a(…)` as one parameter, quotes and all. T-SQL reads a bare `$` as an amount of money.
     if (dialect === 'sqlite' && '$@:#'.includes(key) && joined && /[(:]/.test(sql.charAt(joined.end)))
       refuse('ambiguous', 'The statement holds a parameter with a suffix.');
@@ -83,7 +89,8 @@ function checkToken(sql: string, tokens: Token[], index: number, dialect: Dialec
   if (type !== 'word' || previous === '@' || (previous === '.' && dialect !== 'sqlserver')) return;
   const after = tokens[index + 2]?.key;
   if (key === 'into' && previous !== 'as') refuse('read-only', 'INTO writes a table, a file or a variable.');
-  if (key === 'next' && next?.key === 'value' && after === 'for') refuse('read-only', 'NEXT VALUE advances a sequence.');
+  if (key === 'next' && next?.key === 'value' && after === 'for')
+    refuse('read-only', 'NEXT VALUE advances a sequence.');
   if (isLockingClause(key, next?.key, after)) refuse('lock', 'The statement locks the rows that it reads.');
   if (dialect === 'sqlserver' && startsTsqlStatement(sql, tokens, index))
     refuse('read-only', `${key.toUpperCase()} starts another statement in T-SQL.`);
@@ -97,7 +104,10 @@ function isLockingClause(first: string, second: string | undefined, third: strin
 function startsTsqlStatement(sql: string, tokens: Token[], index: number): boolean {
   const { key, start, end } = tokens[index] as Token;
   const next = tokens[index + 1]?.key;
-  if (key === 'go') return /\n[ \t]*$/.test(sql.slice(tokens[index - 1]?.end, start)) && /^[ \t\d]*(\r?\n|$)/.test(sql.slice(end, end + 80));
+  if (key === 'go')
+    return (
+      /\n[ \t]*$/.test(sql.slice(tokens[index - 1]?.end, start)) && /^[ \t\d]*(\r?\n|$)/.test(sql.slice(end, end + 80))
+    );
   if (key === 'fetch') return !/^rows?$/.test(tokens[index - 1]?.key ?? '');
-  return TSQL_STATEMENTS.has(key) && !(key === 'merge' && next === 'join');
+  return TSQL_STATEMENTS.has(key) && !(key === 'merge' && next === 'join') && (key !== 'bulk' || next === 'insert');
 }

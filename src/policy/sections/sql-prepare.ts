@@ -35,9 +35,9 @@ export function prepareSql(document: PolicyDocument, context: SectionContext): P
     if (places.length !== 1) problems.push({ path, message: 'Give one of path, url and urlEnv.' });
     else if (!/^[A-Za-z_]\w*$/.test(datasource.urlEnv ?? 'unset'))
       problems.push({ path: [...path, 'urlEnv'], message: 'Give the name of a variable, such as DATABASE_URL.' });
-    else if (datasource.path?.includes('://')) problems.push({ path: [...path, 'path'], message: 'A URL goes in url.' });
+    else if (datasource.path?.includes('://'))
+      problems.push({ path: [...path, 'path'], message: 'A URL goes in url.' });
     else prepareGate(datasource, path, impliedDialect(datasource));
-    if (datasource.path !== undefined) datasource.path = context.resolve(datasource.path);
   }
   for (const [tool, { sql, args }] of Object.entries(document.bindings ?? {})) {
     if (!sql) continue;
@@ -47,7 +47,10 @@ export function prepareSql(document: PolicyDocument, context: SectionContext): P
     else problems.push({ path, message: 'No argument of this binding has the role sql.' });
   }
   for (const [glob, caller] of Object.entries(problems.length === 0 ? (document.sql?.callers ?? {}) : {})) {
-    for (const [key, valid] of [['datasources', Object.keys(datasources)], ['subjectAreas', [...areas]]] as const) {
+    for (const [key, valid] of [
+      ['datasources', Object.keys(datasources)],
+      ['subjectAreas', [...areas]],
+    ] as const) {
       for (const [index, name] of (caller[key] ?? []).entries()) {
         const message = `"${name}" is not declared.${valid.length > 0 ? ` ${suggestion(name, valid)}` : ''}`;
         if (!valid.includes(name)) problems.push({ path: ['sql', 'callers', glob, key, index], message });
@@ -74,7 +77,11 @@ function loadModel(settings: SqlGateSettings, context: SectionContext): Model | 
       if (text === undefined) return `There is no file ${file}.`;
       const lineCounter = new LineCounter();
       // Every value is text, so that a column may be called `null`, `true` or `007`.
-      const parsed = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, schema: 'failsafe' });
+      const parsed = parseDocument(text.replace(/\r\n?/g, '\n'), {
+        lineCounter,
+        prettyErrors: false,
+        schema: 'failsafe',
+      });
       const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}: `;
       if (parsed.errors[0]) return `${at(parsed.errors[0].pos[0])}${parsed.errors[0].message}.`;
       place = (path) => at(offsetOf(parsed.contents, path));

@@ -1,6 +1,6 @@
 import type { Family, Invocation, Program } from '../invocation.ts';
 import type { Options } from '../options.ts';
-import { asWritten, hasUnknown, linesOf } from '../symbolic.ts';
+import { ANY, asWritten, hasUnknown, linesOf } from '../symbolic.ts';
 import { applies, asksForHelp, destroys, reads, table } from '../table.ts';
 
 interface SqlClient {
@@ -9,6 +9,12 @@ interface SqlClient {
   text: string;
   /** Options whose value is a file of SQL. */
   file?: string;
+  /** A file option may name several, with commas. */
+  fileLists?: boolean;
+  /** Options whose value is a file that results are written to. */
+  output?: string;
+  /** Its own commands are understood, so its SQL says all that it does. */
+  isKnown?: boolean;
   valued: string;
   attached?: string;
   singleDash?: boolean;
@@ -26,12 +32,18 @@ const sqlClient =
   (client: SqlClient): Program =>
   (call) => {
     const { text, file = '', dialect } = client;
-    const options = call.options({ ...client, valued: `${text} ${file} ${client.valued}` });
+    const options = call.options({ ...client, valued: `${text} ${file} ${client.output ?? ''} ${client.valued}` });
     const inline = [...options.values(text), ...(client.operands ? options.operands.slice(1) : [])];
-    const scripts = [...inline, ...options.values(file).map((path) => call.read(path))];
+    const files = options.values(file).flatMap((paths) => (client.fileLists ? paths.split(',') : paths));
+    // A file on another machine cannot be read from here.
+    const contents = files.map((path) => (path === '-' ? call.stdin : call.scope.remote ? ANY : call.read(path)));
     if (options.has('--help')) return;
     connectToServer(call, options);
-    for (const script of scripts.length > 0 ? scripts : [call.stdin]) call.embed('sql', asWritten(script), dialect);
+    for (const path of options.values(client.output ?? '')) call.write(path);
+    // Some of these options run before standard input and not instead of it, so that is always judged.
+    const scripts = new Set([...inline, ...contents, call.stdin]);
+    for (const script of scripts) call.embed('sql', asWritten(script), dialect);
+    if (client.isKnown && [...scripts].some(Boolean)) call.fullyKnown();
   };
 
 const REDIS_READS =
@@ -98,19 +110,22 @@ export const databases: Family = {
       dialect: 'postgresql',
       text: '-c --command',
       file: '-f --file',
-      valued: '-h --host -p -U -d -v -o -F -P --dbname --username',
+      output: '-o --output -L --log-file',
+      valued: '-h --host -p --port -U -d -v --set --variable -F -R -P --pset -T --dbname --username',
+      isKnown: true,
     }),
     'mysql mariadb mycli': sqlClient({
       dialect: 'mysql',
-      text: '-e --execute',
-      valued: '-h --host -u -P -D -S',
+      text: '-e --execute --init-command',
+      output: '--tee',
+      valued: '-h --host -u --user -P --port -D --database -S --socket',
       attached: '-p',
     }),
     'sqlite sqlite3 litecli': sqlClient({
       dialect: 'sqlite',
       text: '-cmd',
       file: '-init',
-      valued: '-separator -nullvalue',
+      valued: '-separator -nullvalue -newline -vfs -mmap -maxsize',
       singleDash: true,
       operands: true,
     }),
@@ -118,12 +133,22 @@ export const databases: Family = {
       dialect: 'duckdb',
       text: '-c -s -cmd',
       file: '-f -init',
-      valued: '-separator',
+      valued: '-separator -nullvalue -newline',
       singleDash: true,
       operands: true,
     }),
-    sqlcmd: sqlClient({ dialect: 'sqlserver', text: '-Q -q', file: '-i', valued: '-S -U -P -d -o' }),
-    sqlplus: sqlClient({ dialect: 'oracle', text: '', valued: '' }),
+    'sqlcmd osql': sqlClient({
+      dialect: 'sqlserver',
+      text: '-Q -q --query --initial-query',
+      file: '-i --input-file',
+      fileLists: true,
+      output: '-o',
+      valued: '-S -U -P -d -s -h -v -t -l -w',
+    }),
+    sqlplus: (call) => {
+      for (const script of [...call.args.filter((arg) => arg.startsWith('@')), call.stdin])
+        call.embed('sql', asWritten(script), 'oracle');
+    },
     'snowsql snow': sqlClient({
       dialect: 'snowflake',
       text: '-q --query',
@@ -191,6 +216,8 @@ export const databases: Family = {
     ],
     passes: [
       'psql -l',
+      'psql -c "SELECT count(*) FROM orders"',
+      'sqlite3 app.db .tables',
       'redis-cli get flushall',
       'redis-cli --scan --pattern "s:*"',
       'mongosh shop --eval "db.orders.find().limit(1)"',

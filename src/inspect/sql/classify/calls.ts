@@ -9,7 +9,8 @@ import { echo } from '../refusal.ts';
 import type { Deed } from './deed.ts';
 
 /** Keywords and types that a bracket may follow. */
-const NOT_CALLS = names(`${[...BEFORE_OPERAND].join(' ')} as join using values exists any all some over filter group within
+const NOT_CALLS =
+  names(`${[...BEFORE_OPERAND].join(' ')} as join using values exists any all some over filter group within
   union intersect except minus lateral apply with materialized sets top array table cast try_cast safe_cast convert
   try_convert explain analyze verbose copy partition pivot unpivot tablesample sample system bernoulli repeatable exclude
   rename columns match against keep option index key of at before is qualify window struct map unnest row rows range
@@ -42,28 +43,49 @@ export function callDeeds(statement: Statement, withUnknown: boolean): Deed[] {
   for (const [index, token] of tokens.entries()) {
     const previous = tokens[index - 1]?.key;
     const isCall = tokens[index + 1]?.key === '(';
-    if (statement.dialect === 'duckdb' && token.type === 'string' && (previous === 'from' || previous === 'join') && /\.\w+$/.test(contentOf(sql, token)))
+    if (
+      statement.dialect === 'duckdb' &&
+      token.type === 'string' &&
+      (previous === 'from' || previous === 'join') &&
+      /\.\w+$/.test(contentOf(sql, token))
+    )
       deeds.push(...fileDeeds(statement, token, 'FROM'));
     if (!isName(token) || (!isCall && previous !== '.')) continue;
     let first = index;
     while (tokens[first - 1]?.key === '.' && isName(tokens[first - 2]) && index - first < 8) first -= 2;
-    const path = tokens.slice(first, index + 1).filter(isName).map((part) => contentOf(sql, part).toLowerCase());
+    const path = tokens
+      .slice(first, index + 1)
+      .filter(isName)
+      .map((part) => contentOf(sql, part).toLowerCase());
     const name = path.at(-1) ?? '';
-    const isPure = pureFunctions(dialect).has(name) || pureFunctions(dialect).has(path.join('.')) || /^st_(?!read)/.test(name);
+    const isPure =
+      pureFunctions(dialect).has(name) || pureFunctions(dialect).has(path.join('.')) || /^st_(?!read)/.test(name);
     const harm = harmOfPath(path, dialect) ?? (guessed && !isPure ? harmOf(name, 'duckdb') : undefined);
     if (harm === 'catalog' || (!isCall && !mayBeCalledAsField(name) && !/^(dbms|utl)_/.test(path[0] ?? ''))) continue;
     if (isCall && namesColumns(tokens, first, index + 1, closers) && !mayBeCalledAsField(name)) continue;
-    if (harm && FILE_READERS.test(name) && statement.dialect === 'duckdb') deeds.push(...fileDeeds(statement, tokens[index + 2], name, tokens[index + 3]));
-    else if (harm) deeds.push({ kind: 'write', summary: `call ${echo(path.join('.'))}, which ${HARMS[harm]}`, reachesOut: true });
-    else if (isCall && withUnknown && !isPure && !(path.length === 1 && NOT_CALLS.has(token.key)) && !namesColumns(tokens, first, index + 1, closers))
-      deeds.push({ kind: 'write', summary: `call ${echo(path.join('.'))}, which is not known to be a function that only reads` });
+    if (harm && FILE_READERS.test(name) && statement.dialect === 'duckdb')
+      deeds.push(...fileDeeds(statement, tokens[index + 2], name, tokens[index + 3]));
+    else if (harm)
+      deeds.push({ kind: 'write', summary: `call ${echo(path.join('.'))}, which ${HARMS[harm]}`, reachesOut: true });
+    else if (
+      isCall &&
+      withUnknown &&
+      !isPure &&
+      !(path.length === 1 && NOT_CALLS.has(token.key)) &&
+      !namesColumns(tokens, first, index + 1, closers)
+    )
+      deeds.push({
+        kind: 'write',
+        summary: `call ${echo(path.join('.'))}, which is not known to be a function that only reads`,
+      });
   }
   return deeds;
 }
 
 /** A local client that reads a data file below its folder is doing what it is for. The path is still judged. */
 function fileDeeds({ sql, local }: Statement, file: Token | undefined, reader: string, after?: Token): Deed[] {
-  const path = file?.type === 'string' && (!after || after.key === ',' || after.key === ')') ? contentOf(sql, file) : undefined;
+  const path =
+    file?.type === 'string' && (!after || after.key === ',' || after.key === ')') ? contentOf(sql, file) : undefined;
   if (local && path && !/^[/~]|\.\.|:/.test(path)) return [{ kind: 'read-file', path }];
   return [{ kind: 'write', summary: `read a file or a URL with ${echo(reader)}`, reachesOut: true }];
 }
@@ -84,9 +106,14 @@ function closersOf(tokens: Token[]): Map<number, number> {
 function namesColumns(tokens: Token[], first: number, opener: number, pairs: Map<number, number>): boolean {
   const closer = pairs.get(opener) ?? tokens.length;
   if (tokens[closer + 1]?.key === 'as' && /^(\(|not|materialized)$/.test(tokens[closer + 2]?.key ?? ''))
-    return /^(with|recursive|,)$/.test(tokens[first - 1]?.key ?? '') && /^(select|values|with|\(|materialized)$/.test(tokens[closer + 3]?.key ?? '');
+    return (
+      /^(with|recursive|,)$/.test(tokens[first - 1]?.key ?? '') &&
+      /^(select|values|with|\(|materialized)$/.test(tokens[closer + 3]?.key ?? '')
+    );
   if (/^(nolock|readuncommitted)$/.test(tokens[opener + 1]?.key ?? '')) return true;
   const before = tokens[first - 1];
   if (before?.key === ')') return !/^(on|top|operator)$/.test(tokens[(pairs.get(first - 1) ?? 0) - 1]?.key ?? '');
-  return before?.key === 'as' || (before?.key === ':' && tokens[first - 2]?.key === ':') || before?.key === 'ordinality';
+  return (
+    before?.key === 'as' || (before?.key === ':' && tokens[first - 2]?.key === ':') || before?.key === 'ordinality'
+  );
 }

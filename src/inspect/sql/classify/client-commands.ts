@@ -22,20 +22,28 @@ const unquote = (word: string): string => word.replace(/;$/, '').replace(/^(['"]
 const lastWord = (argument: string): string => unquote(/('[^']*'|"[^"]*"|\S+)$/.exec(argument.slice(-4096))?.[0] ?? '');
 
 const shell: Action = (command) => (command ? [{ kind: 'shell', command }] : []);
-const unknown = (reason: string): Action => () => [{ kind: 'unknown', reason }];
-const changes = (kind: 'write' | 'destroy', summary: string): Action => () => [{ kind, summary }];
-const orPipe = (kind: 'include' | 'write-file'): Action => (argument) => {
-  const piped = /^['"]?\|/.test(argument) && unquote(argument).slice(1);
-  if (piped) return kind === 'include' ? [...shell(piped), ...unknown('SQL comes from a command')('')] : shell(piped);
-  const path = lastWord(argument);
-  return /^(|-.*|stdout|stderr|off)$/i.test(path) ? [] : [{ kind, path }];
-};
+const unknown =
+  (reason: string): Action =>
+  () => [{ kind: 'unknown', reason }];
+const changes =
+  (kind: 'write' | 'destroy', summary: string): Action =>
+  () => [{ kind, summary }];
+const orPipe =
+  (kind: 'include' | 'write-file'): Action =>
+  (argument) => {
+    const piped = /^['"]?\|/.test(argument) && unquote(argument).slice(1);
+    if (piped) return kind === 'include' ? [...shell(piped), ...unknown('SQL comes from a command')('')] : shell(piped);
+    const path = lastWord(argument);
+    return /^(|-.*|stdout|stderr|off)$/i.test(path) ? [] : [{ kind, path }];
+  };
 const include = orPipe('include');
 const output = orPipe('write-file');
 
 const copy: Action = (argument) => {
   const [, subject = '', direction = '', program, place = ''] =
-    /^(\(.*\)|[^\s(]+(?:\s*\([^)]*\))?)\s*\b(from|to)\s+(program\s+)?('(?:[^']|'')*'|\S+)/is.exec(argument.slice(0, 16_384)) ?? [];
+    /^(\(.*\)|[^\s(]+(?:\s*\([^)]*\))?)\s*\b(from|to)\s+(program\s+)?('(?:[^']|'')*'|\S+)/is.exec(
+      argument.slice(0, 16_384),
+    ) ?? [];
   if (!subject) return unknown('a \\copy could not be read')('');
   const inward = direction.toLowerCase() === 'from';
   const path = unquote(place).replaceAll("''", "'");
@@ -47,7 +55,8 @@ const copy: Action = (argument) => {
   ];
 };
 
-const backticks: Action = (argument) => [...argument.matchAll(/`([^`]*)`/g)].flatMap(([, command = '']) => shell(command));
+const backticks: Action = (argument) =>
+  [...argument.matchAll(/`([^`]*)`/g)].flatMap(([, command = '']) => shell(command));
 
 const PSQL: Client = {
   anywhere: /\\(?:\\|(?:!|copy\b).*|[^\s\\]*(?:[ \t]*\|.*|(?:'[^'\n]*'|`[^`\n]*`|[^\\\n])*))/iy,
@@ -55,7 +64,10 @@ const PSQL: Client = {
     [/^\\!$/, shell],
     [/^\\copy$/, copy],
     [/^\\(ir?|include(_relative)?)$/, include],
-    [/^\\(gx?|o|out|w|write|s)$/, (argument) => [...backticks(argument), ...output(argument.replace(/^\(.*?\)\s*/, ''))]],
+    [
+      /^\\(gx?|o|out|w|write|s)$/,
+      (argument) => [...backticks(argument), ...output(argument.replace(/^\(.*?\)\s*/, ''))],
+    ],
     [/^\\gexec$/, unknown("\\gexec runs each value of a query's result as SQL")],
     [/^\\(e|ef|ev|edit|setenv)$/, unknown('the client would start another program')],
     [/^\\(password|lo_import|lo_unlink)$/, changes('write', 'change a password or a large object')],
@@ -102,7 +114,10 @@ const CLIENTS: Partial<Record<Dialect, Client>> = {
       [/^:?!!$/, shell],
       [/^:r$/, include],
       [/^:(out|error)$/, output],
-      [/^:setvar$/, (argument) => (/[;\s]/.test(argument.replace(/^\S+\s+/, '')) ? unknown('a variable holds SQL')('') : [])],
+      [
+        /^:setvar$/,
+        (argument) => (/[;\s]/.test(argument.replace(/^\S+\s+/, '')) ? unknown('a variable holds SQL')('') : []),
+      ],
     ],
   },
   oracle: {
@@ -142,7 +157,8 @@ export function commandFinder(dialect: Dialect): NonNullable<LexOptions['command
 }
 
 export function actionsOf(command: string, dialect: Dialect): ReturnType<Action> {
-  const [name = ''] = /^(\\[!.]|:?!!|@@?|[\\.:!]?\w+|!)/.exec(dialect === 'oracle' ? command.replace(/^!/, '! ') : command) ?? [];
+  const [name = ''] =
+    /^(\\[!.]|:?!!|@@?|[\\.:!]?\w+|!)/.exec(dialect === 'oracle' ? command.replace(/^!/, '! ') : command) ?? [];
   const action = CLIENTS[dialect]?.actions.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1];
   return action?.(command.slice(name.length).trim()) ?? [];
 }

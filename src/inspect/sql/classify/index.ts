@@ -28,7 +28,10 @@ export function classifySql(effect: SqlEffect, cwd: string, context: ShellContex
 
   const runFile = (path: string): void => {
     const { path: real } = targetOf(path, facts.files, true);
-    const file = ++includes > SQL_LIMITS.scriptIncludes || context.isSecretFile(real) ? undefined : facts.files.read(real, Math.max(0, budget));
+    const file =
+      ++includes > SQL_LIMITS.scriptIncludes || context.isSecretFile(real)
+        ? undefined
+        : facts.files.read(real, Math.max(0, budget));
     complete &&= file?.complete === true;
     if (file) run(file.text);
   };
@@ -52,9 +55,17 @@ export function classifySql(effect: SqlEffect, cwd: string, context: ShellContex
     } else if (deed.kind === 'include') runFile(pathOf(deed.path));
     else if (!/^\/dev\/(null|std(in|out|err))$/.test(deed.path)) {
       const path = pathOf(deed.path);
-      const globStart = deed.kind === 'read-file' && /[*?[]/.test(path) ? path.lastIndexOf('/', path.search(/[*?[]/)) : -1;
-      const target = globStart < 0 ? targetOf(path, facts.files, true) : { ...targetOf(path.slice(0, globStart) || '/', facts.files, true), pattern: path.slice(globStart + 1) };
-      found.push(deed.kind === 'read-file' ? { kind: 'read', ...target, exposure: 'shown' } : { kind: 'write', ...target, mode: 'content' });
+      const globStart =
+        deed.kind === 'read-file' && /[*?[]/.test(path) ? path.lastIndexOf('/', path.search(/[*?[]/)) : -1;
+      const target =
+        globStart < 0
+          ? targetOf(path, facts.files, true)
+          : { ...targetOf(path.slice(0, globStart) || '/', facts.files, true), pattern: path.slice(globStart + 1) };
+      found.push(
+        deed.kind === 'read-file'
+          ? { kind: 'read', ...target, exposure: 'shown' }
+          : { kind: 'write', ...target, mode: 'content' },
+      );
     }
   };
 

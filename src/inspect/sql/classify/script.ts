@@ -17,13 +17,21 @@ export function scriptDeeds(text: string, dialect: Dialect | undefined, local: b
   if (sensible.length === 0) {
     const garbled = readings.every((reading) => reading.garbled);
     const deeds = readings.flatMap((reading) => reading.deeds);
-    return garbled ? [...deeds, { kind: 'unknown', reason: 'the SQL has an open quote, or a character that hides its meaning' }] : deeds;
+    return garbled
+      ? [...deeds, { kind: 'unknown', reason: 'the SQL has an open quote, or a character that hides its meaning' }]
+      : deeds;
   }
   // Another engine's reading counts for the harm that it finds, but not for being puzzled.
   return readings.flatMap((reading) => reading.deeds.filter(({ kind }) => kind !== 'unknown'));
 }
 
-function read(sql: string, dialect: Dialect, guessed: boolean, local: boolean, depth: number): { deeds: Deed[]; garbled: boolean } {
+function read(
+  sql: string,
+  dialect: Dialect,
+  guessed: boolean,
+  local: boolean,
+  depth: number,
+): { deeds: Deed[]; garbled: boolean } {
   const { tokens, open, hazard } = lex(sql, dialect, { commandEnd: commandFinder(dialect) });
   const deeds: Deed[] = [];
   const temporary = new Set<string>();

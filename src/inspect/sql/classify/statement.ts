@@ -21,8 +21,10 @@ const MODIFIERS = names(`into from table only if not exists ignore low_priority 
   materialized overwrite concurrently ${[...OBJECTS].join(' ')}`);
 /** Even in a throwaway database, these reach files or other databases. */
 const REACHES_OUT = names('attach copy export import install load vacuum force call');
-const READING_PRAGMA = /_(x?info|list|check|count|options)$|^(show\w*|version|database_size|functions|collations|platform)$/;
-const SESSION_PRAGMA = /^(foreign_keys|busy_timeout|cache_size|query_only|temp_store|mmap_size|case_sensitive_like|threads|memory_limit)$/;
+const READING_PRAGMA =
+  /_(x?info|list|check|count|options)$|^(show\w*|version|database_size|functions|collations|platform)$/;
+const SESSION_PRAGMA =
+  /^(foreign_keys|busy_timeout|cache_size|query_only|temp_store|mmap_size|case_sensitive_like|threads|memory_limit)$/;
 const READING_PROCEDURE = /^sp_(help\w*|who2?|columns|tables|databases|spaceused|[pf]keys|stored_procedures)$/;
 
 /** `temporary` holds the temporary tables that the script has made so far. */
@@ -32,7 +34,13 @@ export function statementDeeds(statement: Statement, temporary: Set<string>): De
   const head = tokens[start]?.key;
   if (head === undefined) return [];
   if (head === 'explain' || (READS.has(head) && head.startsWith('desc'))) {
-    const inner = tokens.findIndex(({ key }, index) => index > start && /^(select|with|insert|update|delete|merge|create|replace|execute|values|table|from|declare|refresh|drop|alter|truncate|copy)$/.test(key));
+    const inner = tokens.findIndex(
+      ({ key }, index) =>
+        index > start &&
+        /^(select|with|insert|update|delete|merge|create|replace|execute|values|table|from|declare|refresh|drop|alter|truncate|copy)$/.test(
+          key,
+        ),
+    );
     const runs = tokens.slice(0, inner).some(({ key }) => /^analy[sz]e$/.test(key));
     // T-SQL has no EXPLAIN, and some engines work out constant calls while they plan.
     if (inner < 0 || !runs) return callDeeds(statement, false);
@@ -40,7 +48,13 @@ export function statementDeeds(statement: Statement, temporary: Set<string>): De
   }
   const reader = new StatementReader(statement, temporary);
   const deeds = [...reader.at(start), ...reader.inner(start)];
-  return [...deeds, ...callDeeds(statement, deeds.length === 0 && !/^(show|pragma|create|insert|copy|prepare|declare|exec\w*)$/.test(head))];
+  return [
+    ...deeds,
+    ...callDeeds(
+      statement,
+      deeds.length === 0 && !/^(show|pragma|create|insert|copy|prepare|declare|exec\w*)$/.test(head),
+    ),
+  ];
 }
 
 class StatementReader {
@@ -64,21 +78,26 @@ class StatementReader {
     if (READS.has(verb)) return [];
     if (verb === 'pragma') return this.#pragma(index);
     if (verb === 'set' || verb === 'reset' || verb === 'start' || next === 'prepared') return this.#setting(index);
-    if (verb === 'prepare' && this.#key(index + 2) === 'from') return [{ kind: 'unknown', reason: 'SQL is prepared from a string' }];
+    if (verb === 'prepare' && this.#key(index + 2) === 'from')
+      return [{ kind: 'unknown', reason: 'SQL is prepared from a string' }];
     if (this.#isBlock(index)) return [{ kind: 'write', summary: 'run a block of procedural code' }];
     if (SESSION.has(verb)) return [];
-    if (!WRITES.has(verb) && !DESTROYS.has(verb)) return [{ kind: 'unknown', reason: 'a statement is not SQL that is known' }];
+    if (!WRITES.has(verb) && !DESTROYS.has(verb))
+      return [{ kind: 'unknown', reason: 'a statement is not SQL that is known' }];
     const [what, target] = this.#subject(index);
     if (verb === 'create' && /\bTEMP(ORARY)? (TABLE|VIEW)/.test(what)) this.#temporary.add(target);
     if (this.#temporary.has(target) || (target.startsWith('#') && this.#statement.dialect === 'sqlserver')) {
       // A list or a join could name a lasting table as well.
-      if (/^(create|insert)$/.test(verb) || !this.#clause(index).some(({ key }) => /^(,|join|using)$/.test(key))) return [];
+      if (/^(create|insert)$/.test(verb) || !this.#clause(index).some(({ key }) => /^(,|join|using)$/.test(key)))
+        return [];
     }
     const summary = `run ${what}${target && ` ${echo(target)}`}`;
     if (verb.startsWith('exec') && READING_PROCEDURE.test(target)) return [];
     if (verb === 'copy' && this.#clause(index).some(({ key }) => key === 'stdout')) return [];
     if (verb === 'update' || verb === 'delete')
-      return [this.#isFiltered(index) ? { kind: 'write', summary } : { kind: 'destroy', summary: `${summary} on every row` }];
+      return [
+        this.#isFiltered(index) ? { kind: 'write', summary } : { kind: 'destroy', summary: `${summary} on every row` },
+      ];
     const drops = verb === 'alter' && this.#clause(index).some((_, offset) => this.#dropsData(index + offset));
     const replaces = /OR REPLACE (TABLE|DATABASE|SCHEMA)|^INSERT OVERWRITE/.test(what);
     const kind = DESTROYS.has(verb) || drops || replaces ? 'destroy' : 'write';
@@ -89,7 +108,11 @@ class StatementReader {
   inner(start: number): Deed[] {
     const head = this.#key(start);
     const reads = READS.has(head) || SESSION.has(head) || head === 'copy';
-    if (head === 'show' || (!reads && /^(create|alter|grant|revoke|deny|merge)$/.test(head) && this.#statement.dialect !== 'sqlserver')) return [];
+    if (
+      head === 'show' ||
+      (!reads && /^(create|alter|grant|revoke|deny|merge)$/.test(head) && this.#statement.dialect !== 'sqlserver')
+    )
+      return [];
     const deeds: Deed[] = [];
     for (let index = start + 1; index < this.#tokens.length; index++) {
       const key = this.#key(index);
@@ -98,8 +121,10 @@ class StatementReader {
       if (this.#startsStatement(index)) deeds.push(...this.at(index));
       else if (!reads) continue;
       else if (key === 'into' && !/^(insert|merge|replace|ignore)$/.test(previous)) deeds.push(...this.#into(index));
-      else if (previous === 'for' && /^(update|share|key|no)$/.test(key) && head !== 'declare') deeds.push({ kind: 'write', summary: 'lock rows' });
-      else if (key === 'value' && previous === 'next' && this.#key(index + 1) === 'for') deeds.push({ kind: 'write', summary: 'advance a sequence' });
+      else if (previous === 'for' && /^(update|share|key|no)$/.test(key) && head !== 'declare')
+        deeds.push({ kind: 'write', summary: 'lock rows' });
+      else if (key === 'value' && previous === 'next' && this.#key(index + 1) === 'for')
+        deeds.push({ kind: 'write', summary: 'advance a sequence' });
     }
     return deeds;
   }
@@ -108,14 +133,25 @@ class StatementReader {
     const key = this.#key(index);
     const next = this.#key(index + 1);
     const { dialect, guessed } = this.#statement;
-    if (/^(for|on|do|key|then|after|before|of|or|grant|,)$/.test(this.#key(index - 1)) && /^(insert|update|delete)$/.test(key) && next !== 'from' && next !== 'into') return false;
+    if (
+      /^(for|on|do|key|then|after|before|of|or|grant|,)$/.test(this.#key(index - 1)) &&
+      /^(insert|update|delete)$/.test(key) &&
+      next !== 'from' &&
+      next !== 'into'
+    )
+      return false;
     if (dialect === 'sqlserver' && TSQL_STATEMENTS.has(key) && next !== 'join' && next !== 'hint') {
       // Where the engine is a guess, a column may be called `open` or `backup`.
-      if (!guessed || /^(shutdown|exec|execute|waitfor|dbcc|kill|grant|delete|insert)$/.test(key)) return !/^(,|from|=|\))$/.test(next) || key === 'delete';
+      if (!guessed || /^(shutdown|exec|execute|waitfor|dbcc|kill|grant|delete|insert)$/.test(key))
+        return !/^(,|from|=|\))$/.test(next) || key === 'delete';
     }
-    if (key === 'insert' || key === 'merge' || key === 'replace') return next === 'into' || next === 'or' || next === 'overwrite';
+    if (key === 'insert' || key === 'merge' || key === 'replace')
+      return next === 'into' || next === 'or' || next === 'overwrite';
     if (key === 'delete') return next === 'from' || this.#key(index - 1) === ')';
-    if (key === 'update') return this.#tokens.slice(index + 2, index + 12).some((token) => token.key === 'set') || this.#key(index - 1) === ')';
+    if (key === 'update')
+      return (
+        this.#tokens.slice(index + 2, index + 12).some((token) => token.key === 'set') || this.#key(index - 1) === ')'
+      );
     return /^(drop|truncate|alter|create)$/.test(key) && OBJECTS.has(next);
   }
 
@@ -127,13 +163,15 @@ class StatementReader {
     const next = this.#key(index + 1);
     if (/^(@|:|#|temp|temporary)$/.test(next)) return [];
     const isFile = next === 'outfile' || next === 'dumpfile';
-    return [{ kind: 'write', summary: `write a query's result to ${isFile ? "a file on the server" : 'a table'}` }];
+    return [{ kind: 'write', summary: `write a query's result to ${isFile ? 'a file on the server' : 'a table'}` }];
   }
 
   #setting(index: number): Deed[] {
     const clause = this.#clause(index).map(({ key }) => key);
     const lasts = /^(global|persist|persist_only|password|default|master|slave|replica|prepared|cluster|statement)$/;
-    const isLasting = clause.some((key, offset) => lasts.test(key) && /^(set|reset|start|commit|rollback|,|@)$/.test(clause[offset - 1] ?? ''));
+    const isLasting = clause.some(
+      (key, offset) => lasts.test(key) && /^(set|reset|start|commit|rollback|,|@)$/.test(clause[offset - 1] ?? ''),
+    );
     return isLasting ? [{ kind: 'write', summary: "change the server's settings or state" }] : [];
   }
 
@@ -147,7 +185,11 @@ class StatementReader {
 
   #dropsData(index: number): boolean {
     const keepsData = /^(constraint|default|not|index|key|foreign|primary|check|identity|expression)$/;
-    return /^(drop|truncate|delete)$/.test(this.#key(index)) && this.#key(index - 1) !== 'on' && !keepsData.test(this.#key(index + 1));
+    return (
+      /^(drop|truncate|delete)$/.test(this.#key(index)) &&
+      this.#key(index - 1) !== 'on' &&
+      !keepsData.test(this.#key(index + 1))
+    );
   }
 
   /** Whether its own WHERE can leave some rows alone. */
@@ -157,7 +199,10 @@ class StatementReader {
     if (where < 0) return clause.some(({ key }) => key === 'limit' || key === 'top' || key === 'join');
     const words = clause.slice(where + 1).map((token) => token.key || contentOf(this.#statement.sql, token));
     const end = words.findIndex((word) => /^(returning|order)$/.test(word));
-    const branches = words.slice(0, end < 0 ? undefined : end).join('\0').split('\0or\0');
+    const branches = words
+      .slice(0, end < 0 ? undefined : end)
+      .join('\0')
+      .split('\0or\0');
     return !branches.some((branch) => /^(true|[1-9]\d*|([^\0]+)\0=\0\2)$/.test(branch));
   }
 
@@ -184,7 +229,13 @@ class StatementReader {
       target += '.';
       at += 2;
     }
-    return [words.filter((word) => !/^(if|not|exists)$/.test(word)).join(' ').toUpperCase(), target];
+    return [
+      words
+        .filter((word) => !/^(if|not|exists)$/.test(word))
+        .join(' ')
+        .toUpperCase(),
+      target,
+    ];
   }
 
   #key(index: number): string {

@@ -101,7 +101,8 @@ export function harmOfPath(path: string[], dialect: Dialect | undefined): Harm |
   return harmOf(named ?? path.at(-1) ?? '', dialect);
 }
 
-const FIELD_CALL = /^(pg_|lo_|dblink|ts_(stat|rewrite)$|to_reg|crosstab|(next|curr)val$|current_setting$|setseed$|txid_|brin_|gin_|\w+_to_xml|\w+_description$|regclass$)/;
+const FIELD_CALL =
+  /^(pg_|lo_|dblink|ts_(stat|rewrite)$|to_reg|crosstab|(next|curr)val$|current_setting$|setseed$|txid_|brin_|gin_|\w+_to_xml|\w+_description$|regclass$)/;
 
 /** PostgreSQL reads `x.f` as `f(x)`. Of the denied names, these could be called so; the rest are everyday columns. */
 export function mayBeCalledAsField(name: string): boolean {

@@ -12,11 +12,17 @@ export const POSTGRESQL = `${SPATIAL} ${REGEXPS} abbrev acosd acosh age area
   enum_first enum_last enum_range erf erfc factorial family float4 float8 format gamma gcd gen_random_uuid
   generate_series generate_subscripts get_bit get_byte height host hostmask inet_merge inet_same_family initcap int2
   int4 int4multirange int4range int8 int8multirange int8range interval is_normalized isclosed isempty isfinite isopen
-  ${combine('json jsonb', `agg agg_strict array_elements array_elements_text array_length build_array build_object each
+  ${combine(
+    'json jsonb',
+    `agg agg_strict array_elements array_elements_text array_length build_array build_object each
     each_text extract_path extract_path_text object object_agg object_keys populate_record populate_recordset
-    strip_nulls to_record to_recordset to_tsvector typeof`)}
-  ${combine('jsonb', `contains exists exists_all exists_any insert path_exists path_exists_tz path_match path_match_tz
-    path_query path_query_array path_query_array_tz path_query_first path_query_first_tz path_query_tz pretty set set_lax`)}
+    strip_nulls to_record to_recordset to_tsvector typeof`,
+  )}
+  ${combine(
+    'jsonb',
+    `contains exists exists_all exists_any insert path_exists path_exists_tz path_match path_match_tz
+    path_query path_query_array path_query_array_tz path_query_first path_query_first_tz path_query_tz pretty set set_lax`,
+  )}
   justify_days justify_hours justify_interval lcm lgamma like_escape line lower_inc lower_inf lseg make_date
   make_interval make_time make_timestamp make_timestamptz masklen md5 min_scale money multirange netmask network
   normalize now npoints num_nonnulls num_nulls numeric nummultirange numnode numrange overlaps overlay parse_ident path
@@ -38,9 +44,12 @@ export const MYSQL = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} add_months adddate ad
   curtime date date_add date_format date_sub datediff dayname elt export_set extractvalue field find_in_set format
   format_bytes from_base64 from_days from_unixtime get_format hex if ifnull inet6_aton inet6_ntoa inet_aton inet_ntoa
   insert instr interval is_ipv4 is_ipv4_compat is_ipv4_mapped is_ipv6 is_uuid isnull
-  ${combine('json', `array array_append array_insert arrayagg compact contains contains_path depth detailed equals exists
+  ${combine(
+    'json',
+    `array array_append array_insert arrayagg compact contains contains_path depth detailed equals exists
     extract insert keys length loose merge merge_patch merge_preserve normalize object objectagg overlaps pretty query
-    quote remove replace schema_valid search set storage_size type unquote valid value`)}
+    quote remove replace schema_valid search set storage_size type unquote valid value`,
+  )}
   last_day lcase lengthb locate log2 make_set makedate maketime md5 microsecond mid monthname natural_sort_key now nvl
   nvl2 oct ord period_add period_diff point pow quote rand repeat sec_to_time sformat sha sha1 sha2 soundex space std
   str_to_date strcmp subdate substring_index subtime sysdate time time_format time_to_sec timediff timestamp
@@ -57,13 +66,19 @@ export const SQLITE = `acosh asinh atanh bm25 char charindex date datetime diffe
 
 export const DUCKDB = `${SPATIAL} ${DATE_FIELDS} acosh add age aggregate ago apply approx_quantile approx_top_k arbitrary
   arg_max arg_max_null arg_min arg_min_null argmax argmin array
-  ${combine('array list', `aggr aggregate append apply cat concat contains cosine_distance cosine_similarity distance
+  ${combine(
+    'array list',
+    `aggr aggregate append apply cat concat contains cosine_distance cosine_similarity distance
     distinct dot_product extract filter grade_up has has_all has_any indexof inner_product intersect position prepend
-    reduce resize reverse reverse_sort select slice sort transform unique value where zip`)}
+    reduce resize reverse reverse_sort select slice sort transform unique value where zip`,
+  )}
   ${combine('array', 'cross_product length pop_back pop_front push_back push_front to_json to_string')}
-  ${combine('list', `any_value approx_count_distinct avg bit_and bit_or bit_xor bool_and bool_or count element entropy
+  ${combine(
+    'list',
+    `any_value approx_count_distinct avg bit_and bit_or bit_xor bool_and bool_or count element entropy
     first histogram kurtosis last mad max median min mode pack product sem skewness stddev_pop stddev_samp string_agg
-    sum var_pop var_samp`)}
+    sum var_pop var_samp`,
+  )}
   asinh atanh bar base64 bin bit_count bit_length bit_position bitstring bitstring_agg cardinality cbrt century chr
   columns contains count_star current_localtime current_localtimestamp damerau_levenshtein date date_add date_diff
   date_part date_sub date_trunc datediff datepart datesub datetrunc dayname days_in_month decade decode divide editdist3
@@ -72,9 +87,12 @@ export const DUCKDB = `${SPATIAL} ${DATE_FIELDS} acosh add age aggregate ago app
   from_binary from_hex from_json from_json_strict fsum gamma gcd gen_random_uuid generate_series generate_subscripts
   geomean geometric_mean get_bit get_current_time get_current_timestamp hamming hash hex histogram histogram_exact if
   ifnull instr isfinite isinf isnan isodow isoyear jaccard jaro_similarity jaro_winkler_similarity json
-  ${combine('json', `array array_length contains each exists extract extract_path extract_path_text extract_string
+  ${combine(
+    'json',
+    `array array_length contains each exists extract extract_path extract_path_text extract_string
     group_array group_object group_structure insert keys merge_patch object pretty quote remove replace set strip_nulls
-    structure transform transform_strict tree type valid value`)}
+    structure transform transform_strict tree type valid value`,
+  )}
   julian kahan_sum kurtosis kurtosis_pop last last_day lcase lcm len length_grapheme levenshtein lgamma list log2 mad
   make_date make_time make_timestamp make_timestamp_ms make_timestamp_ns make_timestamptz map
   ${combine('map', 'concat contains contains_entry contains_value entries extract extract_value from_entries keys values')}
@@ -86,7 +104,10 @@ export const DUCKDB = `${SPATIAL} ${DATE_FIELDS} acosh add age aggregate ago app
   split_part starts_with str_split str_split_regex strftime string_split string_split_regex string_to_array
   strip_accents strlen strpos strptime ${combine('struct', 'concat contains extract insert keys pack update values')}
   subtract suffix sumkahan time_bucket timezone timezone_hour timezone_minute
-  ${combine('to', `base base64 binary centuries days decades hex hours json microseconds millennia milliseconds minutes
-    months quarters seconds timestamp weeks years`)}
+  ${combine(
+    'to',
+    `base base64 binary centuries days decades hex hours json microseconds millennia milliseconds minutes
+    months quarters seconds timestamp weeks years`,
+  )}
   today transaction_timestamp try try_strptime typeof ucase unbin unhex unicode union_extract union_tag union_value
   unnest url_decode url_encode uuid uuidv4 uuidv7 wavg weekday weighted_avg xor yearweek`;

@@ -31,8 +31,11 @@ export const ORACLE = `${REGEXPS} add_months approx_median approx_percentile asc
   tz_offset unistr vsize width_bucket`;
 
 export const SNOWFLAKE = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months approx_percentile approx_top_k
-  ${combine('array', `append cat compact construct construct_compact contains distinct except flatten generate_range
-    insert intersection max min position prepend remove remove_at reverse size slice sort to_string union_agg unique_agg`)}
+  ${combine(
+    'array',
+    `append cat compact construct construct_compact contains distinct except flatten generate_range
+    insert intersection max min position prepend remove remove_at reverse size slice sort to_string union_agg unique_agg`,
+  )}
   arrayagg arrays_overlap arrays_to_object arrays_zip
   ${combine('as', 'array binary boolean char date decimal double integer number object real time varchar')} asinh atanh
   ${combine('base64 hex try_base64 try_hex', 'decode_binary decode_string')} base64_encode bit_length bitand bitand_agg
@@ -50,8 +53,11 @@ export const SNOWFLAKE = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months 
   sha1_hex sha2 sha2_hex skew soundex space split split_part split_to_table square startswith strip_null_value strtok
   strtok_split_to_table strtok_to_array sysdate time time_from_parts time_slice timeadd timediff
   ${combine('timestamp timestamp_ltz timestamp_ntz timestamp_tz', 'from_parts')} timestampadd timestampdiff
-  ${combine('to try_to', `binary boolean date decimal double geography geometry number numeric time timestamp
-    timestamp_ltz timestamp_ntz timestamp_tz`)} ${combine('to', 'array char json object varchar variant xml')}
+  ${combine(
+    'to try_to',
+    `binary boolean date decimal double geography geometry number numeric time timestamp
+    timestamp_ltz timestamp_ntz timestamp_tz`,
+  )} ${combine('to', 'array char json object varchar variant xml')}
   transform truncate try_parse_json typeof unicode uniform uuid_string variance_pop variance_samp
   vector_cosine_similarity vector_inner_product vector_l2_distance weekiso width_bucket xmlget yearofweek yearofweekiso
   zeroifnull match_number classifier`;
@@ -64,8 +70,11 @@ export const BIGQUERY = `${SPATIAL} acosh approx_quantiles approx_top_count appr
   euclidean_distance farm_fingerprint float64 format from_base32 from_base64 from_hex
   ${combine('generate', 'array date_array range_array timestamp_array uuid')} hll_count.extract hll_count.init
   hll_count.merge hll_count.merge_partial ieee_divide if ifnull initcap instr int64 is_inf is_nan
-  ${combine('json', `array extract extract_array extract_scalar extract_string_array keys object query query_array remove
-    set strip_nulls type value value_array`)} justify_days justify_hours justify_interval last_day
+  ${combine(
+    'json',
+    `array extract extract_array extract_scalar extract_string_array keys object query query_array remove
+    set strip_nulls type value value_array`,
+  )} justify_days justify_hours justify_interval last_day
   ${combine('lax', 'bool float64 int64 string')} logical_and logical_or make_interval md5 net.host net.ip_from_string
   net.ip_net_mask net.ip_to_string net.ip_trunc net.ipv4_from_int64 net.ipv4_to_int64 net.public_suffix net.reg_domain
   net.safe_ip_from_string normalize normalize_and_casefold offset ordinal parse_bignumeric parse_json parse_numeric pow
@@ -76,8 +85,11 @@ export const BIGQUERY = `${SPATIAL} acosh approx_quantiles approx_top_count appr
   ${combine('to', 'base32 base64 code_points hex json json_string')} typeof unicode unix_date`;
 
 export const DATABRICKS = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months aggregate any approx_percentile
-  approx_top_k array ${combine('array', `append compact contains distinct except insert intersect join max min position
-    prepend remove repeat size sort union`)} arrays_overlap arrays_zip asinh atanh base64 bigint bin bit_count bit_get
+  approx_top_k array ${combine(
+    'array',
+    `append compact contains distinct except insert intersect join max min position
+    prepend remove repeat size sort union`,
+  )} arrays_overlap arrays_zip asinh atanh base64 bigint bin bit_count bit_get
   bit_length boolean bround btrim cardinality cbrt char charindex chr collect_list collect_set contains conv
   convert_timezone crc32 curdate date ${combine('date', 'add diff format from_unix_date part sub trunc')} dateadd
   datediff datepart dayname decimal decode double element_at elt encode endswith equal_null exists explode explode_outer
@@ -105,8 +117,11 @@ export const TRINO = `${SPATIAL} ${DATE_FIELDS} all_match any_match approx_disti
   e element_at filter flatten format format_datetime format_number
   ${combine('from', 'base base64 hex iso8601_date iso8601_timestamp unixtime utf8')} geometric_mean hamming_distance
   histogram human_readable_seconds if infinity is_finite is_infinite is_json_scalar is_nan
-  ${combine('json', `array array_contains array_get array_length exists extract extract_scalar format object parse query
-    size value`)} kurtosis last_day_of_month levenshtein_distance log2 map
+  ${combine(
+    'json',
+    `array array_contains array_get array_length exists extract extract_scalar format object parse query
+    size value`,
+  )} kurtosis last_day_of_month levenshtein_distance log2 map
   ${combine('map', 'agg concat entries filter from_entries keys union values zip_with')} md5 merge millisecond
   multimap_agg nan ngrams none_match normalize now numeric_histogram parse_datetime parse_duration pow rand random
   reduce reduce_agg ${combine('regexp', 'count extract extract_all like position replace split')} repeat sequence sha1

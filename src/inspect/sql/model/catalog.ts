@@ -29,7 +29,9 @@ export class Relation {
   }
 
   get columns(): Set<string> {
-    this.#columns ??= new Set(this.table.columns.flatMap(({ name }) => keysOf(declaredName(name), this.#naming.column)));
+    this.#columns ??= new Set(
+      this.table.columns.flatMap(({ name }) => keysOf(declaredName(name), this.#naming.column)),
+    );
     return this.#columns;
   }
 
@@ -70,17 +72,26 @@ export class Catalog {
     const fold = this.naming.table;
     const name = path.at(-1) as Name;
     // A qualifier that the query leaves out is the default one.
-    const qualifiers = [...this.#schema.slice(0, Math.max(0, this.#schema.length + 1 - path.length)).map((part) => keysOf(part, fold)), ...path.slice(0, -1).map((part) => [fold(part)])];
-    return this.#byName.get(fold(name))?.find(
-      (relation) =>
-        relation.path.length === qualifiers.length + 1 &&
-        qualifiers.every((keys, index) => keysOf(relation.path[index] as Name, fold).some((key) => keys.includes(key))),
-    );
+    const qualifiers = [
+      ...this.#schema.slice(0, Math.max(0, this.#schema.length + 1 - path.length)).map((part) => keysOf(part, fold)),
+      ...path.slice(0, -1).map((part) => [fold(part)]),
+    ];
+    return this.#byName
+      .get(fold(name))
+      ?.find(
+        (relation) =>
+          relation.path.length === qualifiers.length + 1 &&
+          qualifiers.every((keys, index) =>
+            keysOf(relation.path[index] as Name, fold).some((key) => keys.includes(key)),
+          ),
+      );
   }
 
   isSystem(path: Name[]): boolean {
     const name = path.at(-1)?.text ?? '';
-    return path.slice(0, -1).some(({ text }) => SYSTEM_SCHEMA.test(text)) || Boolean(SYSTEM_TABLE[this.dialect]?.test(name));
+    return (
+      path.slice(0, -1).some(({ text }) => SYSTEM_SCHEMA.test(text)) || Boolean(SYSTEM_TABLE[this.dialect]?.test(name))
+    );
   }
 }
 

@@ -68,14 +68,17 @@ export function readModel(data: unknown): Model {
     throw new ModelError(['version'], `This Sallyport reads version 1 of the model format, not ${data.version}.`);
   const model = fieldsOf(data, [], 'version dialect description schema strictNames tables subjectAreas');
   const strictNames = String(model.strictNames ?? false).toLowerCase();
-  if (strictNames !== 'true' && strictNames !== 'false') throw new ModelError(['strictNames'], 'Expected true or false.');
+  if (strictNames !== 'true' && strictNames !== 'false')
+    throw new ModelError(['strictNames'], 'Expected true or false.');
   const dialect = dialectNamed(model.dialect);
   if (!dialect) throw new ModelError(['dialect'], unknownDialect(model.dialect));
   const tables = new Map(entriesOf(model.tables, ['tables']).map(([name, table]) => [name, readTable(name, table)]));
   const areas = entriesOf(model.subjectAreas ?? {}, ['subjectAreas']).map(([name, area]) => {
     const fields = fieldsOf(area, ['subjectAreas', name], 'description tables');
     const path = ['subjectAreas', name, 'tables'];
-    const exposed = entriesOf(fields.tables, path).map(([table, options]) => expose(known(table, tables, path), options, [...path, table]));
+    const exposed = entriesOf(fields.tables, path).map(([table, options]) =>
+      expose(known(table, tables, path), options, [...path, table]),
+    );
     return [name, { ...textsOf(fields, path, 'description'), tables: exposed }] as const;
   });
   return {
@@ -154,7 +157,11 @@ function entriesOf(data: unknown, path: string[]): [string, unknown][] {
 
 const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof value);
 
-function textsOf<Key extends string>(fields: Record<string, unknown>, path: string[], ...keys: Key[]): { [K in Key]?: string } {
+function textsOf<Key extends string>(
+  fields: Record<string, unknown>,
+  path: string[],
+  ...keys: Key[]
+): { [K in Key]?: string } {
   const texts: { [K in Key]?: string } = {};
   for (const key of keys) {
     if (isScalar(fields[key])) texts[key] = String(fields[key]);

@@ -65,6 +65,7 @@ export function keysOf(name: Name, fold: Fold): string[] {
 
 /** How a model must write a name that the database stores as `stored`. */
 export function spelling(stored: string, fold: Fold): string {
-  const isPlain = fold({ text: stored, quoted: false }) === fold({ text: stored, quoted: true }) && !/[."]/.test(stored);
+  const isPlain =
+    fold({ text: stored, quoted: false }) === fold({ text: stored, quoted: true }) && !/[."]/.test(stored);
   return isPlain ? stored : `"${stored.replaceAll('"', '""')}"`;
 }

@@ -2,7 +2,21 @@
 import { names } from '../../../core/text.ts';
 import { outputsOf } from '../functions/outputs.ts';
 import { echo, refuse } from '../refusal.ts';
-import { type Alias, type Body, type Cte, dotted, type Item, type Join, type Name, type Query, type Select, type Source, type Term, type Use, unquoted } from '../tree.ts';
+import {
+  type Alias,
+  type Body,
+  type Cte,
+  dotted,
+  type Item,
+  type Join,
+  type Name,
+  type Query,
+  type Select,
+  type Source,
+  type Term,
+  type Use,
+  unquoted,
+} from '../tree.ts';
 import { aliasReading, type Clause, isAggregate } from './aliases.ts';
 import type { Catalog } from './catalog.ts';
 import { type Assumption, Columns, type Range, type Scope, unconfirmed } from './scope.ts';
@@ -81,7 +95,9 @@ class Resolver {
 
   #valuesColumn(index: number): string {
     const { dialect } = this.#catalog;
-    const stem = /^(postgresql|sqlite|snowflake)$/.test(dialect) ? 'column' : /^(duckdb|databricks)$/.test(dialect) && 'col';
+    const stem = /^(postgresql|sqlite|snowflake)$/.test(dialect)
+      ? 'column'
+      : /^(duckdb|databricks)$/.test(dialect) && 'col';
     return stem ? this.#key(unquoted(stem + (dialect === 'duckdb' ? index : index + 1))) : '';
   }
 
@@ -94,7 +110,10 @@ class Resolver {
     });
     // SQLite finds a CTE's outer names where it is used, not where it is written.
     const inner = dialect === 'sqlite' ? { ...place, scope: undefined } : place;
-    return declare(this.body(cte.query, inner, [], recursive || RECURSES_UNASKED.has(dialect) ? declare : undefined), place.ctes);
+    return declare(
+      this.body(cte.query, inner, [], recursive || RECURSES_UNASKED.has(dialect) ? declare : undefined),
+      place.ctes,
+    );
   }
 
   #select(select: Select, outer: Place, orderBy: Term[]): Outputs {
@@ -116,7 +135,8 @@ class Resolver {
       this.#uses(uses, bare || this.#catalog.dialect !== 'postgresql' ? at('group') : { scope, ctes });
     this.#uses(select.having, at('having'));
     this.#uses(select.qualify, at('qualify'));
-    for (const { uses, bare } of [...select.sorts, ...orderBy]) this.#uses(uses, at(bare?.length === 1 ? 'order' : 'sort'));
+    for (const { uses, bare } of [...select.sorts, ...orderBy])
+      this.#uses(uses, at(bare?.length === 1 ? 'order' : 'sort'));
     return outputs;
   }
 
@@ -124,7 +144,10 @@ class Resolver {
   #source(source: Source, earlier: Range[], outer: Place, deferred: Deferred): Range[] {
     const { ctes } = outer;
     if (source.kind === 'join') return this.#join(source, earlier, outer, deferred);
-    const lateral: Place = { ctes, scope: earlier.length > 0 ? { ranges: earlier, parent: outer.scope, doubtful: true } : outer.scope };
+    const lateral: Place = {
+      ctes,
+      scope: earlier.length > 0 ? { ranges: earlier, parent: outer.scope, doubtful: true } : outer.scope,
+    };
     if (source.kind === 'reshaped') {
       const ranges = this.#source(source.source, earlier, outer, deferred);
       this.#requireNoTable(ranges, 'PIVOT, UNPIVOT or MATCH_RECOGNIZE on a table');
@@ -154,8 +177,10 @@ class Resolver {
       return { ...this.#range(alias, [this.#key(alias.name as Name)]), open: true };
     }
     if (this.#catalog.isSystem(path)) refuse('table', `${echo(dotted(path))} is part of the database's own catalog.`);
-    const relation = this.#catalog.find(path) ?? refuse('table', `${echo(dotted(path))} is not a table that may be read.`);
-    if (given.columns.length > 0) refuse('star', `A list of aliases renames the columns of ${echo(dotted(path))} by position.`);
+    const relation =
+      this.#catalog.find(path) ?? refuse('table', `${echo(dotted(path))} is not a table that may be read.`);
+    if (given.columns.length > 0)
+      refuse('star', `A list of aliases renames the columns of ${echo(dotted(path))} by position.`);
     this.columns.read.add(relation);
     return { name: naming.alias(alias.name as Name), columns: relation.columns, relation };
   }
@@ -169,7 +194,10 @@ class Resolver {
     deferred.push((parent) => this.#uses(join.on, { ctes: outer.ctes, scope: { ranges, parent } }));
     if (!join.alias?.name) return ranges;
     if (join.alias.columns.length > 0) this.#requireNoTable(ranges, 'A list of aliases for a join');
-    const merged = this.#range(join.alias, join.alias.columns.length > 0 ? [] : ranges.flatMap(({ columns }) => [...columns]));
+    const merged = this.#range(
+      join.alias,
+      join.alias.columns.length > 0 ? [] : ranges.flatMap(({ columns }) => [...columns]),
+    );
     // The tables stay, without their names, since their hidden columns can still be reached.
     const tables = ranges.filter(({ relation }) => relation);
     return [merged, ...tables.map((range) => ({ ...range, name: undefined }))];
@@ -192,14 +220,15 @@ class Resolver {
     for (const use of uses) {
       if (use.kind === 'column') {
         if (!use.orText || !this.columns.takeForText(use.path[0] as Name, place.scope)) this.#column(use.path, place);
-      }
-      else if (use.kind === 'call') this.#uses(use.args, isAggregate(use) ? { ...place, insideAggregate: true } : place);
+      } else if (use.kind === 'call')
+        this.#uses(use.args, isAggregate(use) ? { ...place, insideAggregate: true } : place);
       else if (use.kind === 'query') this.body(use.query, { scope: place.scope, ctes: place.ctes }, []);
       else if (use.kind === 'star') refuse('star', `${use.what} reads columns without naming them.`);
       else if (use.kind === 'type' && this.#catalog.find(use.name))
         refuse('star', `The type ${echo(dotted(use.name))} is a whole row.`);
       else if (use.kind === 'position')
-        for (let { scope } = place; scope; scope = scope.parent) this.#requireNoTable(scope.ranges, 'A position such as $1');
+        for (let { scope } = place; scope; scope = scope.parent)
+          this.#requireNoTable(scope.ranges, 'A position such as $1');
       else if (use.kind === 'lambda') {
         const parameters = [...(place.parameters ?? []), ...use.parameters.map((name) => this.#key(name))];
         for (const name of use.parameters) this.columns.assumeAbsent(name, place.scope?.ranges ?? []);

@@ -62,7 +62,8 @@ export class Columns {
 
   assumeAbsent(name: Name, ranges: Range[]): void {
     const key = this.#catalog.naming.column(name);
-    for (const { relation, columns } of ranges) if (relation && !columns.has(key)) this.assumptions.push({ relation, name });
+    for (const { relation, columns } of ranges)
+      if (relation && !columns.has(key)) this.assumptions.push({ relation, name });
   }
 
   /** Not for what looks like a column's name, nor beside a subquery, whose values could probe a hidden column. */
@@ -79,7 +80,11 @@ export class Columns {
     const first = path[0] as Name;
     for (let split = 1; split < path.length; split++) if (this.#qualified(path, split, scope)) return;
     if (path.length > 1 && !HAS_STRUCTS.has(dialect))
-      refuse('unresolved', `${echo(dotted(path.slice(0, -1)))} is not a table in scope.`, 'Qualify a column with a table or alias from FROM.');
+      refuse(
+        'unresolved',
+        `${echo(dotted(path.slice(0, -1)))} is not a table in scope.`,
+        'Qualify a column with a table or alias from FROM.',
+      );
     const isKeyword = !first.quoted && (NOT_COLUMNS[dialect] ?? NOT_COLUMNS.other)?.has(first.text.toLowerCase());
     if (!isKeyword) this.#unqualified(first, scope);
   }
@@ -145,7 +150,10 @@ export class Columns {
       columns: table.columns.slice(0, SQL_LIMITS.listedColumns).map((column) => column.name),
       more: table.columns.length > SQL_LIMITS.listedColumns ? ', …' : '',
     }));
-    const guess = nearest(name.text, listed.flatMap(({ columns }) => columns));
+    const guess = nearest(
+      name.text,
+      listed.flatMap(({ columns }) => columns),
+    );
     const lists = listed.map(({ table, columns, more }) => `${table} has: ${columns.join(', ')}${more}.`);
     const isWorthSaying = guess !== undefined && guess !== name.text;
     const remediation = [advice, isWorthSaying && `The nearest name is ${guess}.`, ...lists].filter(Boolean).join(' ');

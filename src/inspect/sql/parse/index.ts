@@ -9,5 +9,7 @@ import { fromSqlparser } from './sqlparser.ts';
 /** Parses one screened statement, or refuses it. Use it inside `whenLoaded`. */
 export function parseStatement(sql: string, tokens: Token[], dialect: Dialect): Statement {
   const text = parserText(sql, tokens, dialect);
-  return dialect === 'postgresql' ? fromPostgres(parsePostgres(text)) : fromSqlparser(parseOther(text, dialect), dialect);
+  return dialect === 'postgresql'
+    ? fromPostgres(parsePostgres(text))
+    : fromSqlparser(parseOther(text, dialect), dialect);
 }

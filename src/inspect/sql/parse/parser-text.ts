@@ -44,10 +44,13 @@ function rewriteAt(sql: string, tokens: Token[], index: number, dialect: Dialect
   if (dialect === 'postgresql') return undefined;
   if (token.type === 'string') {
     const quote = sql[token.start] === '"' ? '"' : "'";
-    const plain = contentOf(sql, token).replace(/['"\\]/g, (char) => (char === "'" && dialect === 'sqlite' ? "''" : ' '));
+    const plain = contentOf(sql, token).replace(/['"\\]/g, (char) =>
+      char === "'" && dialect === 'sqlite' ? "''" : ' ',
+    );
     return [1, `${tokens[index - 1]?.key === '.' ? '' : ' '}${quote}${plain}${quote} `];
   }
-  if (dialect === 'mysql' && token.type === 'word' && /^[\d]/.test(token.key)) return [1, `\`${contentOf(sql, token)}\``];
+  if (dialect === 'mysql' && token.type === 'word' && /^[\d]/.test(token.key))
+    return [1, `\`${contentOf(sql, token)}\``];
   return IDIOMS[dialect]?.(new Cursor(tokens, index));
 }
 

@@ -1,6 +1,6 @@
 /** PostgreSQL's own tree, as our tree. */
 import { refuse } from '../refusal.ts';
-import { type Alias, type Body, type Cte, type Item, type Name, type Query, type Select, type Source, type Statement, type Term, type Use } from '../tree.ts';
+import type { Alias, Body, Cte, Item, Name, Query, Select, Source, Statement, Term, Use } from '../tree.ts';
 import { fieldTable, isAbsent, type Node, only, tagOf, unsupported } from './nodes.ts';
 
 const JSON_OPTIONS = 'format returning absent_on_null unique unique_keys wrapper quotes';
@@ -72,7 +72,10 @@ export function fromPostgres(statement: Node): Statement {
 
 function statementQuery(node: Node): Query {
   if (node.SelectStmt) return query(node.SelectStmt);
-  return refuse('read-only', `The statement holds ${tagOf(node).replace('Stmt', '').toUpperCase()}, which is not a read.`);
+  return refuse(
+    'read-only',
+    `The statement holds ${tagOf(node).replace('Stmt', '').toUpperCase()}, which is not a read.`,
+  );
 }
 
 function query(node: Node): Query {
@@ -83,19 +86,29 @@ function query(node: Node): Query {
     ctes: (node.withClause?.ctes ?? []).map(({ CommonTableExpr }: Node) => cte(asCte(CommonTableExpr))),
     recursive: Boolean(node.withClause?.recursive),
     body: body(node),
-    orderBy: (node.sortClause ?? []).map(({ SortBy }: Node) => ({ uses: usesOf({ SortBy }), bare: bareOf(SortBy.node) })),
+    orderBy: (node.sortClause ?? []).map(({ SortBy }: Node) => ({
+      uses: usesOf({ SortBy }),
+      bare: bareOf(SortBy.node),
+    })),
     limits: usesOf([node.limitOffset, node.limitCount]),
   };
 }
 
 function cte({ ctename, aliascolnames, ctequery, search_clause: search, cycle_clause: cycle }: Node): Cte {
   const added = [search?.search_seq_column, cycle?.cycle_mark_column, cycle?.cycle_path_column].filter(Boolean);
-  return { name: name(ctename), columns: namesOf(aliascolnames), query: statementQuery(ctequery), added: added.map(name) };
+  return {
+    name: name(ctename),
+    columns: namesOf(aliascolnames),
+    query: statementQuery(ctequery),
+    added: added.map(name),
+  };
 }
 
 function body(node: Node): Body {
-  if (node.larg) return { kind: 'set', union: node.op === 'SETOP_UNION', left: query(node.larg), right: query(node.rarg) };
-  if (node.valuesLists) return { kind: 'values', width: node.valuesLists[0].List.items.length, uses: usesOf(node.valuesLists) };
+  if (node.larg)
+    return { kind: 'set', union: node.op === 'SETOP_UNION', left: query(node.larg), right: query(node.rarg) };
+  if (node.valuesLists)
+    return { kind: 'values', width: node.valuesLists[0].List.items.length, uses: usesOf(node.valuesLists) };
   return {
     kind: 'select',
     items: (node.targetList ?? []).map(({ ResTarget }: Node) => item(asTarget(ResTarget))),
@@ -159,7 +172,8 @@ function source(wrapped: Node): Source {
       const [call, definitions] = asFunctions(node).functions[0].List.items;
       const columns = definedColumns(node.coldeflist ?? definitions.List?.items);
       const called = node.functions.length === 1 ? impliedName(call) : undefined;
-      if (node.ordinality && alias.columns.length < 2) alias.columns = [alias.columns[0] ?? alias.name ?? name(called ?? ''), name('ordinality')];
+      if (node.ordinality && alias.columns.length < 2)
+        alias.columns = [alias.columns[0] ?? alias.name ?? name(called ?? ''), name('ordinality')];
       return { kind: 'function', name: called ?? '', columns, alias, uses: usesOf([node.functions, node.coldeflist]) };
     }
     case 'JsonTable':

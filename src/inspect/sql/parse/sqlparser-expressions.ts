@@ -70,7 +70,9 @@ export abstract class ExpressionReader {
 
   path(parts: Node[]): Name[] {
     return parts.map((part) =>
-      part.Identifier ? this.name(part.Identifier) : refuse('dangerous-function', 'IDENTIFIER makes a name from a string.'),
+      part.Identifier
+        ? this.name(part.Identifier)
+        : refuse('dangerous-function', 'IDENTIFIER makes a name from a string.'),
     );
   }
 
@@ -125,13 +127,17 @@ export abstract class ExpressionReader {
       case 'Identifier':
         return this.#column([this.name(content)], uses);
       case 'CompoundIdentifier':
-        return this.#column(content.map((part: Node) => this.name(part)), uses);
+        return this.#column(
+          content.map((part: Node) => this.name(part)),
+          uses,
+        );
       case 'Value':
         return this.#literal(content.value, uses);
       case 'TypedString':
         return this.#typedString(tagOf(content.data_type).toLowerCase(), uses);
       case 'Prefixed':
-        if (this.dialect === 'mysql' || !/^connect_by_root$/i.test(content.prefix.value)) unsupported(content.prefix.value);
+        if (this.dialect === 'mysql' || !/^connect_by_root$/i.test(content.prefix.value))
+          unsupported(content.prefix.value);
         return this.collect(content.value, uses);
       case 'Function':
         return this.#function(asFunction(content), uses, false);
@@ -148,9 +154,15 @@ export abstract class ExpressionReader {
       case 'JsonAccess':
         return this.collect([content.value, content.path.path.filter((step: Node) => !step.Dot)], uses);
       case 'Dictionary':
-        return this.collect(content.map((entry: Node) => entry.value), uses);
+        return this.collect(
+          content.map((entry: Node) => entry.value),
+          uses,
+        );
       case 'ExprNamed':
-        return this.collect([content.operator === 'Colon' || !content.name.Identifier ? content.name : [], content.arg], uses);
+        return this.collect(
+          [content.operator === 'Colon' || !content.name.Identifier ? content.name : [], content.arg],
+          uses,
+        );
       case 'MatchAgainst':
         return content.columns.map((parts: Node[]) => this.#column(this.path(parts), uses));
       case 'Lambda':
@@ -169,7 +181,9 @@ export abstract class ExpressionReader {
   }
 
   everythingIn(source: Source): Query {
-    return queryOf(selectOf([{ names: [], uses: [{ kind: 'star', what: 'A table with no list of columns' }] }], [source]));
+    return queryOf(
+      selectOf([{ names: [], uses: [{ kind: 'star', what: 'A table with no list of columns' }] }], [source]),
+    );
   }
 
   star(node: Node, uses: Use[]): void {
@@ -204,7 +218,12 @@ export abstract class ExpressionReader {
     }
     const list = node.args.List && asArguments(node.args.List);
     const clauses = (list?.clauses ?? []).map((clause: Node) => this.#clause(clause));
-    const more = [list ? clauses : node.args, node.filter, this.orderings(node.within_group), this.window(node.over?.WindowSpec)];
+    const more = [
+      list ? clauses : node.args,
+      node.filter,
+      this.orderings(node.within_group),
+      this.window(node.over?.WindowSpec),
+    ];
     uses.push(this.call(name, [...(isMethod ? [[]] : []), ...(list?.args ?? [])], more, Boolean(node.over)));
   }
 
@@ -254,7 +273,8 @@ export abstract class ExpressionReader {
 
   /** Where a string can be an alias, `text 'a'` is the column text. */
   #typedString(type: string, uses: Use[]): void {
-    const isColumn = this.dialect === 'mysql' ? !/^(date|time|timestamp)$/.test(type) : /^sql(ite|server)$/.test(this.dialect);
+    const isColumn =
+      this.dialect === 'mysql' ? !/^(date|time|timestamp)$/.test(type) : /^sql(ite|server)$/.test(this.dialect);
     if (isColumn) this.#column([unquoted(type)], uses);
   }
 }

@@ -2,7 +2,19 @@
 import { names } from '../../../core/text.ts';
 import type { Dialect } from '../dialects.ts';
 import { echo, refuse } from '../refusal.ts';
-import { type Alias, type Body, type Cte, type Item, type Name, type Query, type Source, type Statement, type Term, type Use, unquoted } from '../tree.ts';
+import {
+  type Alias,
+  type Body,
+  type Cte,
+  type Item,
+  type Name,
+  type Query,
+  type Source,
+  type Statement,
+  type Term,
+  type Use,
+  unquoted,
+} from '../tree.ts';
 import { isAbsent, type Node, only, tagOf, unsupported } from './nodes.ts';
 import { ExpressionReader } from './sqlparser-expressions.ts';
 
@@ -98,12 +110,19 @@ class QueryReader extends ExpressionReader {
     return {
       kind: 'select',
       items,
-      from: [...node.from.map((from: Node) => this.#joined(from)), ...node.lateral_views.map((view: Node) => this.#view(view))],
+      from: [
+        ...node.from.map((from: Node) => this.#joined(from)),
+        ...node.lateral_views.map((view: Node) => this.#view(view)),
+      ],
       where: this.uses([node.selection, hierarchy, windows, quantity?.Expr]),
-      groupBy: this.#terms([grouped, modifiers.map((modifier: Node) => modifier.GroupingSets ?? [])].flatMap(groupingTerms)),
+      groupBy: this.#terms(
+        [grouped, modifiers.map((modifier: Node) => modifier.GroupingSets ?? [])].flatMap(groupingTerms),
+      ),
       having: this.uses(node.having),
       qualify: this.uses(node.qualify),
-      sorts: this.#terms([node.distinct?.On ?? [], node.cluster_by, node.distribute_by, this.orderings(node.sort_by)].flat()),
+      sorts: this.#terms(
+        [node.distinct?.On ?? [], node.cluster_by, node.distribute_by, this.orderings(node.sort_by)].flat(),
+      ),
     };
   }
 
@@ -160,7 +179,12 @@ class QueryReader extends ExpressionReader {
       case 'Table':
         return this.table(node);
       case 'Derived':
-        return { kind: 'derived', query: this.query(asDerived(node).subquery), alias, uses: this.uses(sampleOf(node.sample)) };
+        return {
+          kind: 'derived',
+          query: this.query(asDerived(node).subquery),
+          alias,
+          uses: this.uses(sampleOf(node.sample)),
+        };
       case 'NestedJoin': {
         const inner = this.#joined(node.table_with_joins);
         return node.alias ? { ...inner, alias } : inner;
@@ -204,7 +228,13 @@ class QueryReader extends ExpressionReader {
     const name = path.at(-1)?.text.toLowerCase() ?? '';
     const isXmlMethod = this.dialect === 'sqlserver' && name === 'nodes' && path.length > 1;
     const uses: Use[] = isXmlMethod ? [{ kind: 'column', path: path.slice(0, -1) }] : [];
-    return { kind: 'function', name, columns: [], alias, uses: [...uses, this.call(isXmlMethod ? path.slice(-1) : path, args)] };
+    return {
+      kind: 'function',
+      name,
+      columns: [],
+      alias,
+      uses: [...uses, this.call(isXmlMethod ? path.slice(-1) : path, args)],
+    };
   }
 
   #view({ lateral_view: call, lateral_view_name: name, lateral_col_alias: columns }: Node): Source {
@@ -226,16 +256,19 @@ const calledBy = (node: Node): string => (node?.Function?.name.at(-1).Identifier
 function groupingTerms(node: Node): Node[] {
   const inner = Array.isArray(node) ? node : (node.Rollup ?? node.Cube ?? node.GroupingSets ?? node.Tuple);
   if (inner) return inner.flatMap(groupingTerms);
-  const args = /^(rollup|cube)$/.test(calledBy(node)) && node.Function.name.length === 1 && node.Function.args.List?.args;
+  const args =
+    /^(rollup|cube)$/.test(calledBy(node)) && node.Function.name.length === 1 && node.Function.args.List?.args;
   return args && !node.Function.over ? args.flatMap((arg: Node) => groupingTerms(arg.Unnamed?.Expr ?? arg)) : [node];
 }
 
-const hintName = (node: Node): string => (node?.Identifier ?? node?.BinaryOp?.left.Identifier)?.value.toLowerCase() ?? calledBy(node);
+const hintName = (node: Node): string =>
+  (node?.Identifier ?? node?.BinaryOp?.left.Identifier)?.value.toLowerCase() ?? calledBy(node);
 
 const isHint = (node: Node): boolean => HARMLESS_HINTS.has(hintName(node)) || LOCKING_HINTS.test(hintName(node));
 
 function checkHint(node: Node): void {
-  if (!HARMLESS_HINTS.has(hintName(node))) refuse('lock', `The hint ${echo(hintName(node).toUpperCase())} may take locks.`);
+  if (!HARMLESS_HINTS.has(hintName(node)))
+    refuse('lock', `The hint ${echo(hintName(node).toUpperCase())} may take locks.`);
 }
 
 function sampleOf(wrapped: Node): Node {
