@@ -116,7 +116,7 @@ test.each(
   sqlite3    | ambiguous | SELECT 1 /* /* */ , readfile('a') -- */
   sqlite3    | dangerous-function | SELECT 1 WHERE 1 IN pragma_optimize
   sqlite3    | dangerous-function | SELECT data FROM fsdir WHERE path = '/'
-  sqlite3    | syntax | SELECT 1 END , a
+  sqlite3    | syntax | SELECT a FROM t x END , u
   duckdb     | allowed | FROM t SELECT a.lower(), list_transform(l, x -> x + 1), {'k': 1}, 2 ** 3 USING SAMPLE 10%
   duckdb     | dangerous-function | SELECT * FROM '/etc/passwd'
   duckdb     | dangerous-function | SELECT * FROM data.csv

@@ -244,8 +244,8 @@ class Resolver {
     const ranges = scope?.ranges ?? [];
     const item = path.length === 1 && !ranges.some(({ columns }) => columns.has(key)) ? aliases?.get(key) : undefined;
     const reading = item && clause && aliasReading(item, clause, insideAggregate, this.#catalog.dialect);
-    if (!reading) return this.columns.resolve(path, scope);
-    if (reading === 'certain') return;
+    if (!reading) this.columns.resolve(path, scope);
+    if (!reading || reading === 'certain') return;
     for (let each = scope; each; each = each.parent) {
       const tables = each.ranges.filter(({ relation }) => relation);
       if (reading === 'suspect' && tables.length > 0)

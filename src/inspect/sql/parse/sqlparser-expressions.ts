@@ -140,6 +140,8 @@ export abstract class ExpressionReader {
           unsupported(content.prefix.value);
         return this.collect(content.value, uses);
       case 'Function':
+        // The parser takes a few bare words for calls, such as `user`.
+        if (content.args === 'None') return this.#column(this.path(content.name), uses);
         return this.#function(asFunction(content), uses, false);
       case 'Subquery':
         return uses.push({ kind: 'query', query: this.query(content) });
@@ -209,7 +211,6 @@ export abstract class ExpressionReader {
 
   #function(node: Node, uses: Use[], isMethod: boolean): void {
     let name = this.path(node.name);
-    if (node.args === 'None') return this.#column(name, uses);
     if (node.parameters !== 'None') unsupported('parameters');
     if (name.length > 1 && this.#hasMethod(name)) {
       this.#column(name.slice(0, -1), uses);
