@@ -71,7 +71,7 @@ function testRegex({ left, right }: { left: Word; right: Word }, frame: Frame): 
   const [value, source] = [expandString(left, frame), expandString(right, frame)];
   const pattern = /[$]\w|[$][{(]/.test(right.text) ? source : right.text;
   const isPlain = !/['"]/.test(right.text) && !/\[[:=.]|\\[^.$^*+?/()[\]-]|\)[*+{]|\(\?/.test(pattern);
-  const isQuick = value.length <= 64 && pattern.length <= 100 && pattern.split(/[*+?{(]/).length <= 5;
+  const isQuick = value.length <= 32 && pattern.length <= 100 && pattern.split(/[*+?{(]/).length <= 5;
   if (!isKnown(value + source) || !isPlain || !isQuick) return 'either';
   frame.scope.session.spend(value.length * pattern.split(/[*+{]/).length);
   try {

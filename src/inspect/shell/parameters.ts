@@ -8,6 +8,8 @@ import { lookUp } from './variables.ts';
 /** Trimming tries each cut, so it is quadratic. */
 const LONGEST_TRIMMED = 1024;
 
+const KEY = /^\[(.*?)\]=/;
+
 type Expand = (word: Word) => string;
 
 /** The items of `${…}`. */
@@ -62,15 +64,23 @@ function selectItems(part: ParameterExpansionPart, frame: Frame, expand: Expand)
   if (part.prefix === '!' && index === '@') return keysOf(items);
   if (part.prefix === '!')
     return index === undefined && /^\w+$/.test(items[0] ?? '') ? lookUp(items[0] ?? '', frame) : [ANY];
-  if (index === '@' || part.parameter === '@' || part.parameter === '*') return items;
+  if (index === '@') return items.map(withoutKey);
+  if (part.parameter === '@' || part.parameter === '*') return items;
+  const keyed = index && items.find((item) => asWritten(item).startsWith(`[${index}]=`));
+  if (keyed) return [withoutKey(keyed)];
   if (index === undefined || index === '0') return items.slice(0, 1);
   if (/^\d+$/.test(index) && items.every(isKnown)) return items.slice(Number(index), Number(index) + 1);
-  return items.length === 1 ? items : [partOf(items.join('\n'))];
+  return items.length === 1 ? items.map(withoutKey) : [partOf(items.map(withoutKey).join('\n'))];
+}
+
+/** An item of an associative array is kept as it was written, `[key]=value`. */
+function withoutKey(item: string): string {
+  return item.slice(KEY.exec(asWritten(item))?.[0].length ?? 0);
 }
 
 function keysOf(items: string[]): string[] {
   if (items.some(isUnbounded)) return [ANY];
-  return items.map((item, index) => /^\[(.*?)\]=/.exec(asWritten(item))?.[1] ?? String(index));
+  return items.map((item, index) => KEY.exec(asWritten(item))?.[1] ?? String(index));
 }
 
 function changeCase(item: string, operator: string): string {

@@ -77,9 +77,13 @@ export function derivedFrom(text: string): string {
   return ANY + (text.includes(DOWNLOAD) ? DOWNLOAD : '') + [...new Set(text.match(SOURCES))].join('');
 }
 
+/** An absolute path, or the working folder, one above it or its `.git`. */
+const NOT_A_PLAIN_PATH = /(^|[\s:=,\ue005])([/~]|\.(git)?\/?(\s|$))|\.\./;
+
 /** Each line, cut down or respelled. What is made from a plain name or a relative path is still one. */
 export function partOf(text: string): string {
-  if (text === '' || isUnbounded(text) || /(^|[\s:=,\ue005])[/~]|\.\./.test(text)) return derivedFrom(text);
+  if (text === '' || isUnbounded(text) || NOT_A_PLAIN_PATH.test(text)) return derivedFrom(text);
+  if (withoutSelection(text).trim() === ACTIVE_GLOB['*']) return text;
   const part = text.includes(EVERY_PATH)
     ? EVERY_PATH
     : text.includes('/') || text.includes(SOME_PATH)

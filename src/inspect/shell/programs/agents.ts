@@ -14,7 +14,7 @@ const answers = onlyForPeople('answer a request that waits for a person');
 const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions or pinned tools");
 
 const commands = table(
-  { valued: '--policy --tool --args --port --session --user --store' },
+  { valued: '--policy --tool --args --port --session --user --store --forget' },
   {
     'approve|reject': answers,
     'approvals -w|--watch': answers,
@@ -24,7 +24,7 @@ const commands = table(
     'approvals|grants|keys|sessions *': changesAccess,
     'mcp pins list|ls|show': reads,
     'mcp pins *': changesAccess,
-    'mcp pins --accept|--approve|--clear|--forget|--reset': changesAccess,
+    'mcp pins --forget': changesAccess,
     'mcp proxy': (call, options) => call.exec(options.operands.slice(options.separator ?? options.operands.length)),
     'mcp serve': harmless,
     serve: applies('guard', 'start a server from which requests can be approved'),

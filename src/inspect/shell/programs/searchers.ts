@@ -41,7 +41,9 @@ const grep: Program = (call) => {
   call.fullyKnown();
 
   const found = (path: string): string =>
-    recursive && call.typeOf(path) !== 'file' ? `${path}/${SOME_PATH}` : SOME_LINES + path;
+    recursive && call.typeOf(path) !== 'file'
+      ? `${path}/${SOME_PATH}`
+      : SOME_LINES + path.replace(EVERY_PATH, SOME_PATH);
   const onlyFiles = listsFiles || options.has('-l --files-with-matches --files-without-match');
   if (options.has('-q --quiet --silent -c --count')) call.print(`${NAME}\n`);
   else if (onlyFiles || (classic && options.has('-L'))) call.print(paths.map((path) => `${found(path)}\n`).join(''));

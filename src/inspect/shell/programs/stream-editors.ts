@@ -17,7 +17,11 @@ const sed: Program = (call) => {
   const content = call.input(paths) + followSedScript(script, call);
   if (!options.has('-f --file')) call.fullyKnown();
   if (options.has('-i --in-place')) for (const path of paths) call.write(path);
-  else call.print(HIDES_VALUES.test(script) ? namesOnly(call, content) : respell(content, script));
+  else if (HIDES_VALUES.test(script)) call.print(namesOnly(call, content));
+  else {
+    const picked = /^\/([^/]*)\/p$/.exec(script)?.[1];
+    call.print(respell(picked === undefined ? content : selectProcesses(call, content, [picked]), script));
+  }
 };
 
 /** Replaces all that follows the first `=`. */
@@ -74,6 +78,8 @@ function followSedScript(script: string, call: Invocation): string {
   return read;
 }
 
+/** A longer program does more than pick fields. */
+const LONGEST_FILTER = 300;
 const AWK_STRING = /"(?:[^"\\\n]|\\.)*"/g;
 
 const awk: Program = (call) => {
@@ -109,8 +115,10 @@ const awk: Program = (call) => {
 function awkOutput(call: Invocation, input: string, code: string, separator: string | undefined): string {
   const start = code.indexOf('{');
   const [condition, action] = [code.slice(0, Math.max(0, start)).trim(), code.slice(start)];
+  const isShort = code.length <= LONGEST_FILTER && !condition.includes(';');
   const picks = condition !== '' && !/^(NR|!)/.test(condition);
   const content = picks ? selectProcesses(call, input, [/\/([^/]*)\//.exec(condition)?.[1] ?? condition]) : input;
+  if (!isShort) return derivedFrom(content);
   if (separator && /^\{\s*print \$1[\s;]*\}\s*$/.test(action)) return firstFields(call, someLines(content), separator);
   const printed = action.replace(/length\(\$\w+\)|\$\d ?[=!]= ?"\d+"/g, '0');
   const printsNames =
