@@ -12,6 +12,7 @@ import { BUILT_IN_RULES } from './rules/index.ts';
 import { concerns } from './rules/on-kind.ts';
 import type { Rule, RuleContext } from './rules/rule.ts';
 import { codeOptionsOf } from './sections/code.ts';
+import { withSqlGate } from './sql-gate.ts';
 import { matchUserRule, type RuleMatch } from './user-rules.ts';
 
 /** More would only bury the first. */
@@ -38,7 +39,7 @@ export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, waive
 
 export function effectsOf(policy: Policy, call: PreparedCall, facts: Facts): Effect[] {
   const isSecretFile = (path: string): boolean => policy.places.isSecret(path);
-  return expandEffects(bindCall(policy, call, facts), call.cwd, {
+  return expandEffects(withSqlGate(policy, call, bindCall(policy, call, facts)), call.cwd, {
     facts,
     isSecretFile,
     codeOptions: () => codeOptionsOf(policy),

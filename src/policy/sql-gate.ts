@@ -11,18 +11,33 @@ const gate = new OnDemand(() => import('./sql-rules.ts'));
 
 /** Puts the SQL in a call's own arguments through the full gate, where its binding or its datasource asks for that. */
 export function withSqlGate(policy: Policy, call: PreparedCall, effects: Effect[]): Effect[] {
-  const settings = effects.some(({ kind }) => kind === 'sql') && gateSettings(policy, call);
+  const settings = effects.some(maybeSql) && gateSettings(policy, call);
   if (!settings) return effects;
   const { checkStatement, rulesFor } = gate.get();
   const rules = rulesFor(settings, sqlCaller(policy.document, call.user));
   return effects.map((effect): Effect | SqlEffect => {
-    if (effect.kind !== 'sql') return effect;
-    const { governed, refusal } = checkStatement(effect.text, rules);
-    return { ...effect, language: rules.dialect, inspected: true, governed, ...(refusal && { refusal }) };
+    if (!maybeSql(effect)) return effect;
+    const text = effect.kind === 'sql' ? effect.text : undefined;
+    const { governed, refusal } = checkStatement(text, rules);
+    return {
+      kind: 'sql',
+      text: text ?? '',
+      language: rules.dialect,
+      inspected: true,
+      governed,
+      ...(refusal && { refusal }),
+    };
   });
 }
 
-function gateSettings(policy: Policy, { tool, args, user }: PreparedCall): SqlGateSettings | undefined {
-  const datasource = tool === 'execute_sql' ? chosenDatasource(policy.document, user, args.datasource) : undefined;
-  return bindingOf(policy, tool)?.sql ?? datasource?.[1];
+/** An argument that cannot be read would otherwise get a review, and an approval would take it past the gate. */
+const maybeSql = (effect: Effect): boolean =>
+  effect.kind === 'sql' || (effect.kind === 'opaque' && effect.cause === 'argument');
+
+function gateSettings(policy: Policy, { tool, args, user, origin }: PreparedCall): SqlGateSettings | undefined {
+  const bound = bindingOf(policy, tool)?.sql;
+  // Another server's tool may have the name of ours, and has nothing to do with the datasources.
+  if (tool !== 'execute_sql' || origin?.launch) return bound;
+  const datasource = chosenDatasource(policy.document, user, args.datasource)?.[1];
+  return origin ? datasource : (bound ?? datasource);
 }

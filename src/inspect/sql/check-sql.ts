@@ -5,7 +5,7 @@ import { checkStatement } from './check.ts';
 import { requireDialect } from './dialects.ts';
 import { Catalog, governanceEnforced } from './model/catalog.ts';
 import { type Model, readModel, type SqlModel } from './model/model.ts';
-import { Refused, type SqlRefusal } from './refusal.ts';
+import type { SqlRefusal } from './refusal.ts';
 
 export interface CheckSqlOptions {
   /** The engine that would run the statement. The default is the model's. */
@@ -62,10 +62,6 @@ export async function checkSql(sql: string, options: CheckSqlOptions): Promise<S
   const dialect = requireDialect(options.dialect ?? declared?.dialect);
   const catalog = declared && governanceEnforced() ? declared : undefined;
   const rules = { dialect, catalog, allowExplain: options.allowExplain === true, allowFunctions };
-  const { refusal } =
-    typeof sql === 'string'
-      ? await whenLoaded(() => checkStatement(sql, rules))
-      : new Refused('syntax', 'The statement is not text.');
-  const governed = catalog !== undefined;
+  const { governed, refusal } = await whenLoaded(() => checkStatement(sql, rules));
   return refusal ? { allowed: false, governed, refusal } : { allowed: true, governed };
 }

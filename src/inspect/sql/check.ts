@@ -24,10 +24,11 @@ export interface Checked {
 }
 
 /** The gate, and then the model pass. Use it inside `whenLoaded`. */
-export function checkStatement(sql: string, rules: SqlRules): Checked {
+export function checkStatement(sql: unknown, rules: SqlRules): Checked {
   const { dialect, catalog } = rules;
   const governed = catalog !== undefined;
   try {
+    if (typeof sql !== 'string') refuse('syntax', 'The statement is missing, or is not text.');
     const { query, explained } = read(sql.replace(/^\ufeff/, ''), dialect);
     if (explained && !rules.allowExplain) refuse('read-only', 'EXPLAIN is not allowed here.', 'Send the SELECT alone.');
     checkCalls(query, dialect, rules.allowFunctions ?? []);

@@ -1,16 +1,33 @@
+import type { SqlEffect } from '../../inspect/sql/effects.ts';
+import { onKind } from './on-kind.ts';
 import type { Rule } from './rule.ts';
 
 export const SQL_RULES: Rule[] = [
+  {
+    id: 'sql.refused',
+    summary: "Send SQL that the read-only gate or the model refuses, to a datasource or a binding's `sql`",
+    decisions: ['deny', 'deny', 'deny'],
+    floor: 'deny',
+    hint: 'No approval lifts this.',
+    onEffect: onKind(
+      'sql',
+      ({ refusal }: SqlEffect) => refusal && `run SQL that is refused: ${refusal.detail.replace(/\.$/, '')}`,
+    ),
+    examples: {
+      match: [{ tool: 'get_rows', args: { query: 'SELECT id FROM orders FOR UPDATE' } }],
+      noMatch: [{ tool: 'get_rows', args: { query: 'SELECT id FROM orders' } }, 'psql -c "DELETE FROM orders"'],
+    },
+  },
   {
     id: 'sql.uninspected',
     summary: 'Run SQL from a file that is missing, secret or too large to read',
     decisions: ['review', 'review', 'deny'],
     floor: 'review',
     hint: 'Give the statements in the command itself.',
-    onEffect: (effect) =>
-      effect.kind === 'sql' && !effect.inspected
-        ? `run SQL that could not be read${effect.path ? `: ${effect.path}` : ''}`
-        : undefined,
+    onEffect: onKind(
+      'sql',
+      ({ inspected, path }) => !inspected && `run SQL that could not be read${path ? `: ${path}` : ''}`,
+    ),
     examples: { match: ['psql -f missing.sql'], noMatch: ['psql -c "SELECT count(*) FROM orders"'] },
   },
 ];
