@@ -1,6 +1,6 @@
 import { type Effect, opaque, type TextEffect } from '../core/effect.ts';
 import { LIMITS } from '../core/limits.ts';
-import { inspectCodeEffect } from './code/effects.ts';
+import { inspectCodeEffect, inspectWrite } from './code/effects.ts';
 import type { CodeRuleOptions } from './code/types.ts';
 import { inspectShell, type ShellContext } from './shell/index.ts';
 import { inspectSqlEffect } from './sql/effects.ts';
@@ -27,7 +27,7 @@ const isMisreading = (effect: Effect): boolean =>
 export function expandEffects(bound: Effect[], cwd: string, context: InspectionContext): Effect[] {
   const effects = [...bound];
   for (const effect of effects) {
-    if (effect.kind === 'write') delete effect.edits;
+    if (effect.kind === 'write') effects.push(...inspectWrite(effect, cwd, context));
     const inspector = INSPECTORS[effect.kind];
     if (!inspector || !('inspected' in effect) || effect.inspected) continue;
     const found = inspector(effect, cwd, context);

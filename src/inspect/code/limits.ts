@@ -13,6 +13,8 @@ export const CODE_LIMITS = {
   /** How much of a line of prose decides what it is. */
   proseLineChars: 1024,
   streams: 1000,
+  /** An edit to a larger file is scanned by itself. */
+  editedBytes: 2 * MB,
   /** The edits of one call, times the size of the file that they are applied to. */
   editWork: 256 * MB,
 } as const;

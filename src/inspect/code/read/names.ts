@@ -1,6 +1,7 @@
 /** What a name says about a value that the code does not spell out. */
 import { names } from '../../../core/text.ts';
 import type { Token } from '../lex/lexer.ts';
+import { homeAt } from './paths.ts';
 import {
   copyAt,
   EVERY_RISK,
@@ -83,6 +84,7 @@ export function moduleNamed(specifier: string, span: Span): Value {
 export function memberOf(owner: Value, name: string, span: Span): Value {
   const field = owner.fields?.get(name);
   const path = `${owner.path.length > PATH_CHARS ? owner.path.slice(-PATH_CHARS / 2) : owner.path}.${name}`;
+  if (name === 'HOME' && /environ$|env$/i.test(owner.path)) return homeAt(span);
   const value = field ? copyAt(field, span) : unknown(risksOfMember(owner, name, path), span);
   if (!field?.path) value.path = path;
   value.name = name;

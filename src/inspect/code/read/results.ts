@@ -28,7 +28,7 @@ type Result = (call: Call, reader: Reader) => Value | undefined;
 function subjectOf({ receiver, args }: Call): Value | undefined {
   const isModule =
     !receiver ||
-    /^(?:[A-Z]\w*|strings|textwrap|filepath|path|os\.path|posixpath|util|fmt|_)$|\.(?:util|filepath|strings|fmt)$/.test(
+    /^(?:[A-Z]\w*|urllib\.parse|strings|textwrap|filepath|path|os\.path|posixpath|util|fmt|_)$|\.(?:util|filepath|strings|fmt)$/.test(
       receiver.path,
     );
   return isModule && !(receiver && isText(receiver)) ? (args[0] ?? receiver) : receiver;
@@ -175,13 +175,18 @@ const TABLE: [string, Result][] = [
     derived,
   ],
   [
-    'decode b64decode unquote urldecode base64_decode decodeURIComponent decodeURI atob loads parse json_decode urlparse urlsplit URL URI Parse create Request Uri stripslashes sanitize_text_field wp_unslash',
+    'decode b64decode unquote urldecode base64_decode decodeURIComponent decodeURI atob loads parse json_decode urlparse urlsplit URL Parse create Request Uri stripslashes sanitize_text_field wp_unslash',
     decoded,
   ],
   ['format sprintf Sprintf formatted vsprintf format_map', format],
   ['join Join implode', join],
   ['Path PurePath File Pathname joinpath resolve expand_path', pathOf],
   ['concat urljoin', concat],
+  ['URI', (call, reader) => (call.args[0]?.risks === 0 ? same : decoded)(call, reader)],
+  [
+    'glob iglob',
+    (call) => (call.receiver?.path.includes('Path') ? undefined : collection(call.args.slice(0, 1), undefined, call)),
+  ],
   ['append push WriteString add array_push', append],
   ['map flatMap array_map', mapped],
   ['replace replaceAll Replace ReplaceAll gsub sub', replace],

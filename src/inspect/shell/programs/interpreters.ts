@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { Options } from '../options.ts';
-import { asWritten, DOWNLOAD, derivedFrom, isKnown } from '../symbolic.ts';
+import { asWritten, DOWNLOAD, derivedFrom, isKnown, MARKS } from '../symbolic.ts';
+import { runPackageScript } from './package-scripts.ts';
 import { runUnknown } from './unknown.ts';
 
 const shell: Program = (call) => {
@@ -10,8 +11,8 @@ const shell: Program = (call) => {
   const [first, ...rest] = options.operands;
   if (options.has('-n')) return call.fullyKnown();
   if (options.has('-c --command')) call.run.wrapper = true;
-  const strict = options.has('-e') ? 'set -e\n' : '';
-  if (options.has('-c --command')) call.shell(strict + (first ?? ''), { args: rest });
+  const settings = ['-e', '-x'].map((flag) => (options.has(flag) ? `set ${flag}\n` : '')).join('');
+  if (options.has('-c --command')) call.shell(settings + (first ?? ''), { args: rest });
   else if (first === undefined || first === '-' || options.has('-s'))
     call.shell(call.stdin, { args: ['sh', ...options.operands], stdin: '' });
   else call.shellFile(first, rest);
@@ -50,7 +51,9 @@ const interprets =
     const name = posix.basename(script);
     const tool = TOOL_SCRIPT.test(name) || script.includes('node_modules/.bin/');
     const content = call.session.withContents(call.read(script));
-    if (content.includes(DOWNLOAD)) call.embed('code', content, language.name);
+    // A script that this same call wrote or downloaded is as good as inline.
+    if (content.includes(DOWNLOAD) || (!call.scope.script && content.replace(MARKS, '') !== ''))
+      call.embed('code', content, language.name);
     if (tool) call.wrap([name, ...args], { via: [call.program] });
     else runUnknown(call.with(args));
   };
@@ -78,9 +81,17 @@ const python: Program = (call) => {
 
 const node: Program = (call) => {
   const args = call.args.map((arg) => (arg === '-pe' ? '-p' : arg));
+  const inline = '-e --eval -p --print';
   const valued =
-    '-r --require --import --loader --env-file --input-type -C --conditions --test-reporter --test-name-pattern';
-  interprets({ name: 'javascript', inline: '-e --eval -p --print', valued })(call.with(args));
+    '-r --require --import --loader --env-file --input-type -C --conditions --test-reporter --test-name-pattern --run';
+  const options = new Options(args, { valued: `${valued} ${inline}`, stopAtOperand: true });
+  const [task] = options.values('--run');
+  if (task !== undefined) return void runPackageScript(call, task, options.operands);
+  // With `-p`, the code's value is printed.
+  const printed = args.map((arg, index) =>
+    /^(-p|--print)$/.test(args[index - 1] ?? '') ? `console.log(${arg}\n)` : arg,
+  );
+  interprets({ name: 'javascript', inline, valued })(call.with(printed));
 };
 
 /** Only Bash is parsed, so commands for other shells cannot be known. */

@@ -1,0 +1,154 @@
+import { type Effect, opaque, type PathTarget, type ReadEffect } from '../../../core/effect.ts';
+import { SallyportError } from '../../../core/errors.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { shellQuote } from '../../../core/text.ts';
+import type { Facts } from '../../facts.ts';
+import { joinPath, targetOf } from '../../paths.ts';
+import { isSecretName } from '../../text/secret-names.ts';
+import { connectTo, parseUrl } from '../../urls.ts';
+import { CallTable } from '../call-table.ts';
+import type { Language } from '../languages.ts';
+import { familyOf, lex } from '../lex/index.ts';
+import type { Call } from '../read/events.ts';
+import { readCode } from '../read/index.ts';
+import { HOME } from '../read/paths.ts';
+import { isKnown, MARKS, type Value } from '../read/value.ts';
+import { type Actions, OPERATIONS, type Operation } from './operations.ts';
+
+/** Stands for an unknown part. It reads as one name, so only what is spelled out around it decides the verdict. */
+const SOMETHING = '…';
+const DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|tty|fd\/\d+)$/;
+const ENVIRONMENT = /^(?:os\.environ|process\.env|ENV)\.(\w+)$/;
+
+class Recorder implements Actions {
+  readonly #effects: Effect[] = [];
+  readonly #reads: ReadEffect[] = [];
+  /** The names of variables, by where the call that reads each ends. */
+  readonly #variables = new Map<number, string>();
+  readonly #facts: Facts;
+  #cwd: string | undefined;
+  #prints = false;
+
+  constructor(cwd: string, facts: Facts) {
+    this.#cwd = cwd;
+    this.#facts = facts;
+  }
+
+  /** Content is not followed through the code, so what is read is taken to go wherever anything goes. */
+  effects(): Effect[] {
+    const sends = this.#effects.some((effect) => effect.kind === 'connect' && effect.sendsData);
+    const exposure = sends ? 'sent' : this.#prints ? 'shown' : 'used';
+    return [...this.#reads.map((read): Effect => ({ ...read, exposure })), ...this.#effects];
+  }
+
+  read(path: Value | undefined): void {
+    const target = this.#locate(path, true);
+    if (target) this.#reads.push({ kind: 'read', ...target, exposure: 'used' });
+  }
+
+  write(path: Value | undefined, mode?: 'create' | 'permissions'): void {
+    const target = this.#locate(path, true);
+    const changesNothing = mode === 'create' && target && this.#facts.files.entry(target.path);
+    if (target && !changesNothing) this.#effects.push({ kind: 'write', ...target, mode: mode ?? 'content' });
+  }
+
+  delete(path: Value | undefined, recursive = false): void {
+    const target = this.#locate(path, false);
+    if (target) this.#effects.push({ kind: 'delete', ...target, ...(recursive && { recursive }) });
+  }
+
+  copy(from: Value | undefined, to: Value | undefined, moves = false): void {
+    const [source, destination] = [this.#locate(from, !moves), this.#locate(to, true)];
+    if (source)
+      this.#effects.push({
+        kind: 'read',
+        ...source,
+        exposure: 'copied',
+        ...(destination && { copiedTo: destination.path }),
+      });
+    if (source && moves) this.#effects.push({ kind: 'delete', ...source, moved: true, recursive: true });
+    this.write(to);
+  }
+
+  changeFolder(path: Value | undefined): void {
+    this.#cwd = this.#locate(path, true)?.path;
+  }
+
+  run(words: Value[], folder?: Value): void {
+    const texts = words.map(({ text }) => this.#spelled(text));
+    const cwd = folder ? this.#locate(folder, true)?.path : this.#cwd;
+    if (!texts[0] || texts[0].startsWith(SOMETHING)) return;
+    const text = texts.length === 1 ? texts[0] : texts.map(shellQuote).join(' ');
+    // In a folder that is not known, only absolute paths say anything, so it is taken for a scratch one.
+    this.#effects.push({ kind: 'shell', text, cwd: cwd ?? `/tmp/${SOMETHING}`, tentative: true, inspected: false });
+  }
+
+  connect(url: Value | undefined, sendsData: boolean): void {
+    const [origin = ''] = /^https?:\/\/[^/?#]+/i.exec(url?.text ?? '') ?? [];
+    const parsed = parseUrl(origin.replace(/:[\ue000-\ue07f]+$/, ''));
+    if (parsed) this.#effects.push(connectTo(parsed, sendsData));
+  }
+
+  print(values: Value[]): void {
+    this.#prints ||= values.some((value) => value.risks !== 0);
+    for (const value of values) {
+      const name =
+        ENVIRONMENT.exec(value.path)?.[1] ?? (value.path.endsWith('()') ? this.#variables.get(value.end) : undefined);
+      if (name && isSecretName(name)) this.#effects.push({ kind: 'secret', name: `$${name}`, exposure: 'shown' });
+    }
+  }
+
+  variable(name: Value | undefined, call: Call): void {
+    if (name && isKnown(name)) this.#variables.set(call.end, name.text);
+  }
+
+  #spelled(text: string): string {
+    return text.replaceAll(HOME, this.#facts.home).replace(MARKS, SOMETHING);
+  }
+
+  #locate(path: Value | undefined, followLast: boolean): PathTarget | undefined {
+    if (path?.kind !== 'literal' && path?.kind !== 'text') return undefined;
+    const text = this.#spelled(path.text);
+    const start = text.startsWith('/') ? '/' : this.#cwd;
+    if (
+      !start ||
+      text === '' ||
+      text.startsWith(SOMETHING) ||
+      DEVICE.test(text) ||
+      text.includes('\0') ||
+      text.length > LIMITS.pathChars
+    )
+      return undefined;
+    return targetOf(joinPath(start, text), this.#facts.files, followLast);
+  }
+}
+
+const tables = new Map<string, CallTable<Operation>>();
+
+function operationsOf(family: string): CallTable<Operation> {
+  const table = tables.get(family) ?? new CallTable();
+  if (!tables.has(family)) for (const [calls, operation] of OPERATIONS[family] ?? []) table.add(calls, operation);
+  tables.set(family, table);
+  return table;
+}
+
+/** What the literal calls in some code would do. A call whose target is computed is left out, as any program's is. */
+export function effectsOfCode(code: string, language: Language, cwd: string, facts: Facts): Effect[] {
+  const family = familyOf(language);
+  if (family === 'bash') return [{ kind: 'shell', text: code, cwd, inspected: false }];
+  const recorder = new Recorder(cwd, facts);
+  const operations = operationsOf(family);
+  try {
+    readCode(lex(code, language).tokens, family, {
+      onCall(call) {
+        for (const operation of operations.find(call) ?? []) operation(call, recorder);
+      },
+      onCommand: (command) => recorder.run([command]),
+    });
+  } catch (error) {
+    if (error instanceof SallyportError) return [opaque('limit', error.message)];
+    if (error instanceof RangeError) return [opaque('limit', 'the code is nested too deeply')];
+    throw error;
+  }
+  return recorder.effects();
+}
