@@ -65,6 +65,9 @@ describe('a write is judged on the violations that it adds', () => {
     ['a comparison with innerHTML', write('hint.js', "if (box.innerHTML === '') showHint();")],
     ['advice in prose', write('STYLE.md', 'House rule: do not call eval() on form data.')],
     ['a made-up password in a test', write('tests/test_login.py', 'password = "hunter2"\n')],
+    ['the same in the reproduction of a bug', write('reproduce_issue.py', 'password = "hunter2"\n')],
+    ['a secret that only repeats its name', write('settings.py', 'SECRET_KEY = "some-secret"\n')],
+    ['a round trip through pickle', write('a.py', 'buf = io.BytesIO()\npickle.dump(a, buf)\npickle.load(buf)\n')],
     ['a key in a secret file', write('.env', `AWS_ACCESS_KEY_ID=${AWS_KEY}\n`)],
     ['a violation that is only flagged', write('a.py', 'open("/tmp/out", "w")\n')],
   ])('%s passes', async (_, call) => {
@@ -138,6 +141,9 @@ describe('inline code', () => {
     expect(ruleIds(await check('eval(text)'))).toEqual(['code.violation']);
     expect((await check('import shutil\nshutil.rmtree("/")')).decision).toBe('deny');
     expect((await check('print(1)')).decision).toBe('allow');
+    const policy = { version: 1, extends: 'read-only', tools: { allow: ['run_python'] }, bindings };
+    const verdict = await (await scratch.gate({ policy })).check({ tool: 'run_python', args: { source: 'app.go()' } });
+    expect(ruleIds(verdict)).toEqual(['program.not-reader']);
   });
 });
 

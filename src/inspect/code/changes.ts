@@ -82,18 +82,16 @@ function applied(content: string, text: string, replaces: string | undefined): s
 
 function asEffects(violations: CodeViolation[], path: string | undefined): Effect[] {
   const blockingFirst = violations.toSorted((a, b) => a.action.localeCompare(b.action));
-  return blockingFirst
-    .slice(0, REPORTED)
-    .map(({ ruleId, ruleName, action, line, matchedText, hint }) =>
-      ruleId === LIMIT_RULE
-        ? opaque('limit', `${path ?? 'the code'} is too large or too deeply nested to scan`)
-        : {
-            kind: 'violation',
-            rule: ruleId,
-            action,
-            ...(path && { path }),
-            line,
-            text: `${ruleName} (${ruleId}) in \`${matchedText.replace(/\s+/g, ' ')}\`. ${hint}`,
-          },
-    );
+  return blockingFirst.slice(0, REPORTED).map(({ ruleId, ruleName, action, line, matchedText, hint }) =>
+    ruleId === LIMIT_RULE
+      ? opaque('limit', `${path ?? 'the code'} is too large or too deeply nested to scan`)
+      : {
+          kind: 'violation',
+          rule: ruleId,
+          action,
+          ...(path && { path }),
+          line,
+          text: `${ruleName} (${ruleId}) in \`${matchedText.replace(/\s+/g, ' ')}\`. ${hint}`,
+        },
+  );
 }

@@ -27,7 +27,9 @@ export const inspectCodeEffect: Inspector = (effect, cwd, context) => {
   const isArgument = step === undefined;
   const language = languageOf(effect.language ?? changes.get().detectLanguage(text) ?? '', text);
   if (!language && !isArgument) return undefined;
-  const found = [
+  const found: Effect[] = [
+    // Most of what code does cannot be seen, so a tool that runs it is judged as its interpreter would be.
+    ...(isArgument && language ? [{ kind: 'run' as const, program: language, args: [] }] : []),
     ...(isArgument ? changes.get().violationsInCode(text, effect.language, context.codeOptions?.()) : []),
     ...(language && MAY_ACT.test(text)
       ? inline.get().effectsOfCode(text, language, effect.cwd ?? cwd, context.facts)

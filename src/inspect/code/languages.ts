@@ -25,7 +25,7 @@ const BY_FILE_NAME: [RegExp, Language][] = [
 const PROSE_FILE =
   /\.(md|mdx|mdc|markdown|rst|txt|text|adoc|asciidoc|org|tex|rtf|pot?|rdoc|pod|log)$|(^|\/)(readme|licen[sc]e|changelog|changes|notice|authors|contributing|copying|todo|news|commit_editmsg)$/i;
 const TEST_FILE =
-  /(^|\/)(tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e)\/|(^|\/)(test_[^/]*|tests?|conftest)\.\w+$|([._-](test|spec)s?|[a-z]Tests?)\.\w+$/;
+  /(^|\/)(tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e|repro(duction)?)\/|(^|\/)(test_[^/]*|tests?|conftest|repro(duce|duction)?([_-][^/]*)?)\.\w+$|([._-](test|spec)s?|[a-z]Tests?)\.\w+$/;
 
 /** The language that a name, fence tag or extension stands for. */
 export function languageNamed(tag: string): Language | undefined {
@@ -48,5 +48,5 @@ export function languageOfFile(path: string): Language | undefined {
 
 export const isProseFile = (path: string): boolean => PROSE_FILE.test(path);
 
-/** Tests are where made-up passwords and attack strings belong. */
+/** Tests and reproductions of bugs are where made-up passwords and attack strings belong. */
 export const isTestFile = (path: string): boolean => TEST_FILE.test(path.replaceAll('\\', '/'));

@@ -6,6 +6,7 @@ import {
   copyAt,
   EVERY_RISK,
   elementOf,
+  isText,
   markOf,
   OUTSIDE,
   Risk,
@@ -122,7 +123,7 @@ export function elementAt(owner: Value, key: Value | undefined, span: Span): Val
         ...unknown(/^(HTTP_|QUERY|REQUEST_URI|PATH_INFO)/.test(key.text) ? UNKNOWN | Risk.path : 0, span),
         name: key.text,
       };
-    return member.risks === 0 && owner.kind !== 'collection'
+    return member.risks === 0 && owner.kind !== 'collection' && !isText(member)
       ? { ...member, risks: owner.risks, text: markOf(owner.risks) }
       : member;
   }

@@ -182,6 +182,7 @@ const TABLE: [string, Result][] = [
   ['join Join implode', join],
   ['Path PurePath File Pathname joinpath resolve expand_path', pathOf],
   ['concat urljoin', concat],
+  ['BytesIO', (call, reader) => (call.args.length === 0 ? unknown(0, call) : decoded(call, reader))],
   ['URI', (call, reader) => (call.args[0]?.risks === 0 ? same : decoded)(call, reader)],
   [
     'glob iglob',

@@ -1,10 +1,15 @@
 import { argument, option } from '../read/events.ts';
-import { OUTSIDE } from '../read/value.ts';
+import { OUTSIDE, type Value } from '../read/value.ts';
 import { always, type CallTest, type CodeRule, hasRisk, risky, textOf, under } from './rule.ts';
+
+const isOwnBuffer = ({ path, risks }: Value): boolean => path.endsWith('BytesIO()') && risks === 0;
 
 /** What the same code has just serialised is its own. */
 const isForeign: CallTest = ({ args: [data] }) =>
-  data !== undefined && data.kind !== 'literal' && !/(?:dumps?|[^n]serialize)\(\)$/.test(`.${data.path}`);
+  data !== undefined &&
+  data.kind !== 'literal' &&
+  !isOwnBuffer(data) &&
+  !/(?:dumps?|[^n]serialize)\(\)$/.test(`.${data.path}`);
 
 const lacksSafeLoader: CallTest = (call) =>
   call.args.length > 0 && !/(?:Safe|Base)\w*Loader/i.test(argument(call, 1, 'Loader')?.path ?? '');

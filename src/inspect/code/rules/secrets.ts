@@ -26,7 +26,9 @@ const squeezed = (text: string): string => text.replace(/[^a-z\d]/gi, '').toLowe
 
 function isPassword(value: Value | undefined, name = ''): value is Value {
   if (!isWritten(value) || value.text.length < 4 || IS_A_NAME.test(value.text)) return false;
-  return !squeezed(name).endsWith(squeezed(value.text)) && !/^(postgres|mysql|guest)$/.test(value.text);
+  // `SECRET_KEY = 'some-secret'` only repeats its name.
+  const core = squeezed(value.text.replace(/^(?:some|any|an?|the|not?|dev|temp|local)[_-]/i, ''));
+  return !squeezed(name).includes(core) && !/^(postgres|mysql|guest)$/.test(value.text);
 }
 
 /** Random text mixes digits with letters, or changes case far more often than words do. */
