@@ -190,9 +190,14 @@ class RemoteServer implements Server {
     body?: string,
   ): Promise<IncomingMessage> {
     for (let hops = 0; ; hops++) {
-      const options = { method, headers: { ...this.#headers, ...own }, agent: this.#agent, signal };
+      const options = { method, headers: { ...this.#headers, ...own }, agent: this.#agent };
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        this.#transport.request(this.#url, options, resolve).on('error', reject).end(body);
+        signal.throwIfAborted();
+        const request = this.#transport.request(this.#url, options, resolve).on('error', reject);
+        // As an option, the signal would also end the socket after it has gone back to the pool.
+        const hangUp = (): unknown => request.destroy();
+        signal.addEventListener('abort', hangUp, { once: true });
+        request.on('close', () => signal.removeEventListener('abort', hangUp)).end(body);
       });
       const {
         statusCode,
