@@ -61,8 +61,8 @@ test('in Gemini CLI, ordinary work runs and harm is blocked', ({ skip }) => {
   expect(readFileSync(`${cwd}/src/a.ts`, 'utf8')).toContain('3');
   expect(JSON.parse(cli(['audit', '--json']).stdout)).toMatchObject([
     { door: 'hook:gemini', decision: 'allow', outcome: { status: 'done' } },
-    { answer: 'deny', findings: [{ ruleId: 'path.write-outside' }] },
-    { answer: 'deny', findings: [{ ruleId: 'git.discard' }] },
-    { answer: 'deny', findings: [{ ruleId: 'guard.settings' }] },
+    { answer: 'hold', findings: [{ ruleId: 'path.write-outside' }] },
+    { answer: 'hold', findings: [{ ruleId: 'git.discard' }] },
+    { answer: 'hold', findings: [{ ruleId: 'guard.settings' }] },
   ]);
 });

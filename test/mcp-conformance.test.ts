@@ -20,7 +20,7 @@ test.for([
 ])(
   'each scenario that %s passes also passes through the proxy',
   { timeout: 600_000 },
-  async ([, http, stdio, atLeast], { skip }) => {
+  async ([, http, stdio, atLeast], { skip, annotate }) => {
     if (!folder && !process.env.CI) skip('SALLYPORT_TEST_CONFORMANCE does not name the conformance suite');
     const scratch = mcpProject(ALLOW_ALL);
     const direct = await scratch.listen(http);
@@ -31,7 +31,7 @@ test.for([
         await scratch.listen(proxy('--port', '0', '--no-auth', ...server)),
         scratch,
       );
-      console.log(`${server[0]} ${passed.length} directly, ${through.length} through the proxy`);
+      await annotate(`${server[0]}: ${passed.length} scenarios pass directly, ${through.length} through the proxy`);
       expect.soft(passed.filter((name) => !through.includes(name))).toEqual([]);
     }
   },

@@ -4,6 +4,8 @@ import { printable } from '../core/text.ts';
 import { type Check, diagnose } from '../doors/hook/diagnose.ts';
 import { HOSTS } from '../doors/hook/hosts.ts';
 import { settingsPath } from '../doors/hook/install.ts';
+import { checkProxies } from '../doors/mcp/diagnose.ts';
+import { wrappedFiles } from '../doors/mcp/wrap.ts';
 import { loadPolicy } from '../gate/load-policy.ts';
 import { type Machine, projectRoot, readMachine, storePath } from '../gate/machine.ts';
 import { openSqliteStore } from '../store/sqlite-store.ts';
@@ -18,9 +20,10 @@ export async function doctor(options: { policy?: string; json?: boolean }): Prom
       diagnose(host, settingsPath(host, project, machine), root ?? process.cwd(), machine),
     ),
   );
+  const guards = [...hooks, ...Object.keys(wrappedFiles(machine)).flatMap(checkProxies)];
   const checks: Check[] = [
     ...(await checkPolicy(options.policy && resolve(options.policy), machine).catch(failure('Policy'))),
-    ...(hooks.length > 0 ? hooks : failure('Hooks')('No agent is guarded here. Run: sallyport init')),
+    ...(guards.length > 0 ? guards : failure('Hooks')('No agent is guarded here. Run: sallyport init')),
     ...(await checkStore(machine).catch(failure('Audit record'))),
   ];
   const ok = checks.every(({ status }) => status !== 'failed');

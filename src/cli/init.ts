@@ -11,7 +11,20 @@ import { programPath } from './self.ts';
 import { paint, print } from './terminal.ts';
 import { trustFile } from './trust.ts';
 
-export async function init(names: string[], options: { project?: boolean; policy?: string }): Promise<number> {
+interface InitOptions {
+  project?: boolean;
+  policy?: string;
+  mcp?: string | true;
+  yes?: boolean;
+}
+
+export async function init(names: string[], options: InitOptions): Promise<number> {
+  if (options.mcp === undefined || names.length > 0) await initHooks(names, options);
+  if (options.mcp !== undefined) await (await import('./init-mcp.ts')).initMcp(options.mcp, options);
+  return 0;
+}
+
+async function initHooks(names: string[], options: InitOptions): Promise<void> {
   const machine = readMachine();
   const cwd = process.cwd();
   const root = projectRoot(cwd, machine);
@@ -36,8 +49,9 @@ export async function init(names: string[], options: { project?: boolean; policy
     : (projectPolicyFile(cwd, root) ?? (options.project && root ? await writeStarter(root, machine) : undefined));
   if (file) await trustFile(file, machine);
   else if (!policy) print(`Your own policy, if you want one, goes in ${join(machine.state, 'sallyport.yaml')}`);
+  if (options.mcp === undefined && root && existsSync(join(root, '.mcp.json')))
+    print("To also put the proxy in front of this project's MCP servers, run: sallyport init --mcp");
   print('Restart the agent. To see the hook block a call, run: sallyport doctor');
-  return 0;
 }
 
 function isInstalled(host: Host, root: string | undefined, machine: Machine): boolean {

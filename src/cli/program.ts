@@ -40,15 +40,19 @@ export async function runCli(): Promise<void> {
   define(program, 'init [hosts...]', `Guard coding agents: ${HOSTS}. By default, those found here.`, [
     'init',
     'init claude-code --project',
+    'init --mcp .mcp.json',
   ])
     .option('--project', 'only in this project, with a sallyport.yaml; by default, in all your projects')
+    .option('--mcp [file]', "guard the servers of an mcpServers file, by default this project's, and draft their rules")
+    .option('--yes', 'with --mcp, add the drafted rules without asking')
     .action(async (hosts, options) => exit(await (await import('./init.ts')).init(hosts, options)));
 
-  define(program, 'uninstall [hosts...]', 'Take out the hooks that init added. Policies and the audit record stay.', [
+  define(program, 'uninstall [hosts...]', 'Undo init. Policies and the audit record stay.', [
     'uninstall',
     'uninstall cursor --project',
   ])
-    .option('--project', 'only those in this project')
+    .option('--project', 'only in this project')
+    .option('--mcp [file]', 'only restore wrapped MCP servers: those of this file, or all')
     .action(async (hosts, options) => exit(await (await import('./uninstall.ts')).uninstall(hosts, options)));
 
   define(

@@ -1,8 +1,9 @@
 /** The `mcpServers` files of MCP clients. */
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { SallyportError } from '../../core/errors.ts';
 import { isRecord } from '../../core/text.ts';
 import { parseUrl } from '../../inspect/urls.ts';
+import { openSettings } from '../hook/install.ts';
 import type { ChildSpec } from './child-server.ts';
 import { type Fields, fields } from './message.ts';
 import type { RemoteSpec } from './remote-server.ts';
@@ -16,14 +17,26 @@ const LAUNCHER =
   /^(npx|bunx|uvx|uv|node|bun|deno|tsx|python[\d.]*|pipx|pnpm|yarn|npm|docker|podman|java|go|env|run|exec|dlx|tool)$/;
 const GENERIC = /^(index|main|cli|server|app|__main__|dist|build|src|lib|bin|out|\.|)$/;
 
+const PROJECT_FILES = ['.mcp.json', '.cursor/mcp.json', '.vscode/mcp.json', '.gemini/settings.json'];
 /** VS Code says `servers`. */
+const SERVERS_KEYS = ['mcpServers', 'servers'];
+
+/** The files in which a project's clients list servers. */
+export function serversFilesIn(root: string): string[] {
+  return PROJECT_FILES.map((file) => join(root, file)).filter((path) => {
+    const { data } = openSettings(path);
+    return SERVERS_KEYS.some((key) => Object.keys(fields(data[key])).length > 0);
+  });
+}
+
 export function serversKey(settings: Fields, path: string): string {
-  const key = ['mcpServers', 'servers'].find((name) => isRecord(settings[name]));
+  const key = SERVERS_KEYS.find((name) => isRecord(settings[name]));
   if (key === undefined) throw new SallyportError('usage', `${path} has no "mcpServers".`);
   return key;
 }
 
-export const urlOf = (entry: Fields): unknown => entry.httpUrl ?? entry.url ?? entry.serverUrl;
+export const URL_KEYS = ['httpUrl', 'url', 'serverUrl'];
+export const urlOf = (entry: Fields): unknown => URL_KEYS.map((key) => entry[key]).find(Boolean);
 
 export function checkedUrl(url: string): string {
   if (/^https?:$/.test(parseUrl(url)?.protocol ?? '')) return url;

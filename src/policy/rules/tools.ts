@@ -4,7 +4,7 @@ import { TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from '../well-known-tools.
 import type { Rule } from './rule.ts';
 
 /** Any server can use a well-known name, so a proxied call must also have the arguments that go with it. */
-function isWellKnown({ tool, args, origin }: PreparedCall): boolean {
+export function isWellKnown({ tool, args, origin }: Pick<PreparedCall, 'tool' | 'args' | 'origin'>): boolean {
   const binding = WELL_KNOWN_BINDINGS.get(tool);
   if (!binding) return TOOLS_WITHOUT_EFFECTS.has(tool);
   const bound = Object.entries(binding.args).filter(([, role]) => role !== 'cwd');

@@ -1,0 +1,38 @@
+import { isSeq, parseDocument } from 'yaml';
+import { decodeText } from '../core/text.ts';
+import { SettingsText } from '../doors/hook/settings-text.ts';
+import type { Draft } from '../doors/mcp/draft.ts';
+import { fields } from '../doors/mcp/message.ts';
+import { readSettingsFile, replaceFile } from '../gate/state-file.ts';
+import { policyFromText } from '../policy/parse.ts';
+
+/** Adds a draft to a policy file, keeping its comments. A result that would not load is not written. */
+export function extendPolicy(path: string, draft: Draft): void {
+  const bytes = readSettingsFile(path) ?? Buffer.from('version: 1\nextends: balanced\n');
+  const text = /\.json$/i.test(path) ? withinJson(path, bytes, draft) : withinYaml(decodeText(bytes), draft);
+  policyFromText(text.replace(/^\ufeff/, ''), path, '.');
+  replaceFile(path, text, 0o600);
+}
+
+function withinJson(path: string, bytes: Buffer, { tools, bindings }: Draft): string {
+  const settings = new SettingsText(path, bytes);
+  for (const [list, names] of Object.entries(tools)) {
+    if (names.length > 0) settings.set(['tools', list], [fields(settings.data.tools)[list] ?? [], names].flat());
+  }
+  for (const [tool, binding] of Object.entries(bindings)) settings.set(['bindings', tool], binding);
+  return settings.bytes;
+}
+
+function withinYaml(text: string, { tools, bindings }: Draft): string {
+  const document = parseDocument(text.replaceAll('\r\n', '\n'));
+  // A key with nothing after it holds null, which cannot be added to.
+  for (const key of ['tools', 'bindings']) if (document.has(key) && !document.get(key)) document.delete(key);
+  for (const [list, names] of Object.entries(tools)) {
+    const present = document.getIn(['tools', list]);
+    if (isSeq(present)) for (const name of names) present.add(name);
+    else if (names.length > 0) document.setIn(['tools', list], [present ?? [], names].flat());
+  }
+  for (const [tool, binding] of Object.entries(bindings)) document.setIn(['bindings', tool], binding);
+  const written = document.toString({ lineWidth: 0 });
+  return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
+}

@@ -1,0 +1,85 @@
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import { stringify } from 'yaml';
+import { messageOf, SallyportError } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
+import { type Draft, draftFor } from '../doors/mcp/draft.ts';
+import { listTools } from '../doors/mcp/list-tools.ts';
+import type { Fields } from '../doors/mcp/message.ts';
+import { connectTo } from '../doors/mcp/proxy.ts';
+import { type ServerSpec, serversFilesIn } from '../doors/mcp/servers-file.ts';
+import { wrapFile } from '../doors/mcp/wrap.ts';
+import { loadPolicy } from '../gate/load-policy.ts';
+import { type Machine, projectRoot, readMachine, realPath } from '../gate/machine.ts';
+import { isTrusted, policyFileIn, projectPolicyFile, readPolicyFile, setTrust } from '../gate/policy-files.ts';
+import { Masker } from '../inspect/text/mask.ts';
+import { extendPolicy } from './extend-policy.ts';
+import { programPath } from './self.ts';
+import { paint, print, progress } from './terminal.ts';
+
+export async function initMcp(file: string | true, options: { policy?: string; yes?: boolean }): Promise<void> {
+  const machine = readMachine();
+  const cwd = process.cwd();
+  const policy = options.policy && resolve(options.policy);
+  const files = file === true ? serversFilesIn(projectRoot(cwd, machine) ?? cwd) : [resolve(file)];
+  if (files.length === 0)
+    throw new SallyportError('usage', 'This project lists no MCP server. Name the file that does: init --mcp FILE');
+  const loaded = await loadPolicy({ policy, folders: [cwd] }, machine);
+
+  const servers = new Map<string, ServerSpec>();
+  for (const path of files) {
+    const { changed, guarded, skipped } = wrapFile(realPath(path), { program: programPath(), policy }, machine);
+    const list = printable([...guarded.keys()].join(', '));
+    if (list) print(`${paint('ok', path)}: the proxy ${changed ? 'now stands' : 'is already'} in front of ${list}`);
+    for (const reason of skipped) print(`${paint('note', 'Left as it is')}: ${printable(reason)}`);
+    for (const [name, spec] of guarded) servers.set(name, spec);
+  }
+  await offer(draftFor(await toolsOf(servers), loaded.policy), policy, options.yes, machine);
+  print('Restart the client. To answer reviews, run: sallyport approvals --watch');
+}
+
+async function toolsOf(servers: Map<string, ServerSpec>): Promise<Map<string, Fields[]>> {
+  progress('Starting the servers, to list their tools');
+  const listed = await Promise.all(
+    [...servers].map(async ([name, spec]): Promise<[string, Fields[]]> => {
+      const tools = await listTools(connectTo(spec)).catch((error) => {
+        const cause = printable(new Masker(process.env).text(messageOf(error)));
+        print(`${paint('note', `No rules were drafted for ${name}`)}: ${cause}`);
+        return [];
+      });
+      return [name, tools];
+    }),
+  );
+  progress('');
+  return new Map(listed);
+}
+
+async function offer(draft: Draft, given: string | undefined, yes = false, machine: Machine): Promise<void> {
+  if (Object.values(draft.tools).flat().length === 0) return;
+  const project = given ? undefined : await trustedProjectPolicy(machine);
+  const path = given ?? project ?? policyFileIn(machine.state) ?? join(machine.state, 'sallyport.yaml');
+  print("\nThese rules are guessed from the tools' names and schemas. Check that each allowed tool is harmless.\n");
+  print(stringify(draft, { lineWidth: 0 }));
+  if (!yes && !(await confirms(`Add them to ${path}? [y/N] `)))
+    return print(
+      `Nothing was added, so each of these tools needs review. Copy what you want to ${path}, or pass --yes.`,
+    );
+  extendPolicy(path, draft);
+  if (project) setTrust(project, (await readPolicyFile(project)).digest, machine);
+  print(`Added them to ${path}`);
+}
+
+/** Such a policy replaces the user's, so rules that were added to the user's would not apply here. */
+async function trustedProjectPolicy(machine: Machine): Promise<string | undefined> {
+  const path = projectPolicyFile('.', projectRoot('.', machine));
+  return path && isTrusted(await readPolicyFile(path), machine) ? path : undefined;
+}
+
+async function confirms(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const lines = createInterface({ input: process.stdin, output: process.stdout });
+  const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+  const answer = await Promise.race([lines.question(question).catch(() => ''), closed]);
+  lines.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

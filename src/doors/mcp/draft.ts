@@ -1,0 +1,93 @@
+/** Guesses, from a server's tool names and schemas, the policy that a person would write for it. */
+import { names } from '../../core/text.ts';
+import type { ArgumentRole } from '../../policy/argument-roles.ts';
+import type { Binding } from '../../policy/document.ts';
+import { forServer, SERVER_SEPARATOR } from '../../policy/for-server.ts';
+import { matchesTool } from '../../policy/name-matching.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { isWellKnown } from '../../policy/rules/tools.ts';
+import { type Fields, fields } from './message.ts';
+
+export interface Draft {
+  tools: { allow: string[]; review: string[] };
+  bindings: Record<string, Binding>;
+}
+
+const READS = names(`get list search find read describe fetch show view lookup count browse inspect retrieve stat
+  explain status info diff preview`);
+const DELETES = names('delete remove rm unlink drop destroy purge erase clear wipe truncate');
+const RUNS = names('run exec execute eval shell terminal bash command');
+const WRITES = names('write create edit update append save put patch replace upload insert add set modify');
+const OTHER_ACTS = names(`send post publish deploy merge push move rename copy cancel close start stop restart kill
+  approve reject revoke grant pay refund transfer buy order book invite assign submit reset apply install enable disable
+  archive mark sync import export trigger toggle reply click type and or then`);
+const ACTS = [DELETES, RUNS, WRITES, OTHER_ACTS];
+
+/** Anything else could be read as a glob, and so name more than this tool. */
+const PLAIN_NAME = /^[\w./-]{1,128}$/;
+const PATH_NAME = /(^| )(paths?|filepath|filename|file name|files?|dir|directory|folder)$/;
+
+function wordsOf(name: string): string[] {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/);
+}
+
+/** Leaves out the tools that are well known, or that the policy already names. */
+export function draftFor(servers: Map<string, Fields[]>, whole: Policy): Draft {
+  const draft: Draft = { tools: { allow: [], review: [] }, bindings: {} };
+  for (const [server, tools] of servers) {
+    const policy = forServer(whole, server);
+    const named = [...Object.values(policy.tools).flat(), ...policy.bindings.map(([glob]) => glob)];
+    for (const tool of tools) {
+      const name = String(tool.name);
+      const args = fields(fields(tool.inputSchema).properties);
+      if (!PLAIN_NAME.test(name) || matchesTool(named, name, 'loose')) continue;
+      if (isWellKnown({ tool: name, args, origin: { server } })) continue;
+      const qualified = server + SERVER_SEPARATOR + name;
+      const roles = rolesOf(tool);
+      if (Object.keys(roles).length > 0) draft.bindings[qualified] = { args: roles };
+      draft.tools[seemsHarmless(tool, Object.values(roles)) ? 'allow' : 'review'].push(qualified);
+    }
+  }
+  return draft;
+}
+
+/** An annotation can only speak against a tool. */
+function seemsHarmless({ name, annotations }: Fields, roles: ArgumentRole[]): boolean {
+  // The gate judges each command or statement, so the name need not be held.
+  if (roles.includes('shell') || roles.includes('sql')) return true;
+  const words = wordsOf(String(name));
+  const { readOnlyHint, destructiveHint } = fields(annotations);
+  if (readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true)) return false;
+  return words.some((word) => READS.has(word)) && !words.some((word) => ACTS.some((acts) => acts.has(word)));
+}
+
+/** A call without any of its bound arguments needs review, so a binding is drafted only if one is required. */
+function rolesOf(tool: Fields): Record<string, ArgumentRole> {
+  const { properties, required } = fields(tool.inputSchema);
+  const roles = Object.entries(fields(properties)).flatMap(([name, schema]): [string, ArgumentRole][] => {
+    const role = PLAIN_NAME.test(name) ? roleOf(wordsOf(name).join(' '), fields(schema), tool) : undefined;
+    return role ? [[name, role]] : [];
+  });
+  const isNeeded = roles.some(([name, role]) => role !== 'cwd' && Array.isArray(required) && required.includes(name));
+  return isNeeded ? Object.fromEntries(roles) : {};
+}
+
+function roleOf(name: string, schema: Fields, tool: Fields): ArgumentRole | undefined {
+  const item = schema.type === 'array' ? fields(schema.items) : schema;
+  if (item.type !== 'string' || item.enum) return undefined;
+  const words = wordsOf(String(tool.name));
+  const does = (verbs: Set<string>): boolean => words.some((word) => verbs.has(word));
+  const about = `${words.join(' ')} ${tool.description} ${schema.description}`;
+  if (/(^| )urls?$/.test(name)) return 'url';
+  if (name === 'sql' || (/^(query|statement)$/.test(name) && /\bsql\b/i.test(about))) return 'sql';
+  if (/^(command|cmd)$/.test(name) && /\b(shell|bash|terminal)\b/i.test(about)) return 'shell';
+  if (/^(cwd|workdir|working (dir|directory))$/.test(name)) return 'cwd';
+  if (!PATH_NAME.test(name)) return undefined;
+  if (does(DELETES)) return 'delete';
+  if (words.includes('upload') || /^(source|input)/.test(name)) return 'read';
+  if (does(WRITES) || /^(output|destination|save)/.test(name)) return 'write';
+  return words.includes('list') ? 'list' : 'read';
+}
