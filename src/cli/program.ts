@@ -5,7 +5,6 @@ import { printable } from '../core/text.ts';
 import { declareApprovalCommands } from './approval-commands.ts';
 import { define, exit, json, otherStore } from './declare.ts';
 import { declareMcpCommands } from './mcp-commands.ts';
-import { declareRunCommand } from './run-command.ts';
 import { declareScanCommand } from './scan-command.ts';
 import { declareSqlCommands } from './sql-commands.ts';
 
@@ -111,7 +110,6 @@ export async function runCli(): Promise<void> {
       exit(await (await import('./audit-erase.ts')).erase(id, command.optsWithGlobals())),
     );
 
-  declareRunCommand(program);
   declareScanCommand(program);
   declareSqlCommands(program);
 
