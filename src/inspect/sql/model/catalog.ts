@@ -49,7 +49,8 @@ export class Catalog {
   readonly naming: Naming;
   readonly strictNames: boolean;
   readonly relations: Relation[];
-  readonly #schema: Name[];
+  /** Where a table without a qualifier is. */
+  readonly schema: Name[];
   readonly #byName = new Map<string, Relation[]>();
 
   /** With `areas`, it holds only what those subject areas expose. */
@@ -57,10 +58,10 @@ export class Catalog {
     this.dialect = model.dialect;
     this.strictNames = model.strictNames;
     this.naming = NAMING[model.dialect];
-    this.#schema = declaredPath(model.schema ?? this.naming.defaultSchema ?? '');
+    this.schema = declaredPath(model.schema ?? this.naming.defaultSchema ?? '');
     this.relations = (areas ? exposedTables(model, areas) : model.tables).map((table) => {
       const own = declaredPath(table.name);
-      const inherited = this.#schema.slice(0, Math.max(0, this.#schema.length + 1 - own.length));
+      const inherited = this.schema.slice(0, Math.max(0, this.schema.length + 1 - own.length));
       const relation = new Relation(table, [...inherited, ...own], this.naming);
       for (const key of new Set(keysOf(own.at(-1) ?? declaredName(''), this.naming.table)))
         this.#byName.set(key, [...(this.#byName.get(key) ?? []), relation]);
@@ -73,7 +74,7 @@ export class Catalog {
     const name = path.at(-1) as Name;
     // A qualifier that the query leaves out is the default one.
     const qualifiers = [
-      ...this.#schema.slice(0, Math.max(0, this.#schema.length + 1 - path.length)).map((part) => keysOf(part, fold)),
+      ...this.schema.slice(0, Math.max(0, this.schema.length + 1 - path.length)).map((part) => keysOf(part, fold)),
       ...path.slice(0, -1).map((part) => [fold(part)]),
     ];
     return this.#byName

@@ -1,5 +1,6 @@
 /** Each engine's rules for when two spellings are one name. */
 import type { Dialect } from '../dialects.ts';
+import { LEXIS } from '../lexis.ts';
 import type { Name } from '../tree.ts';
 
 /** Gives two names the same key exactly when the engine takes them for one. */
@@ -68,4 +69,11 @@ export function spelling(stored: string, fold: Fold): string {
   const isPlain =
     fold({ text: stored, quoted: false }) === fold({ text: stored, quoted: true }) && !/[."]/.test(stored);
   return isPlain ? stored : `"${stored.replaceAll('"', '""')}"`;
+}
+
+/** Writes a name as SQL. */
+export function sqlName(path: Name[], dialect: Dialect): string {
+  const quote = LEXIS[dialect].nameQuotes.charAt(0);
+  const isPlain = ({ text, quoted }: Name): boolean => !quoted && /^[\p{L}\w$#]*$/u.test(text);
+  return path.map((name) => (isPlain(name) ? name.text : quote + name.text.replaceAll(quote, quote + quote) + quote)).join('.');
 }

@@ -182,7 +182,7 @@ class Resolver {
     if (given.columns.length > 0)
       refuse('star', `A list of aliases renames the columns of ${echo(dotted(path))} by position.`);
     this.columns.read.add(relation);
-    return { name: naming.alias(alias.name as Name), columns: relation.columns, relation };
+    return { name: naming.alias(alias.name as Name), columns: relation.columns, relation, table: path };
   }
 
   #join(join: Join, earlier: Range[], outer: Place, deferred: Deferred): Range[] {

@@ -16,6 +16,8 @@ export interface Range {
   columns: ReadonlySet<string>;
   /** It is this table, and so may have hidden columns. */
   relation?: Relation;
+  /** The table's name, as the statement wrote it. */
+  table?: Name[];
   /** It has more columns, all computed from what was already checked. */
   open?: boolean;
 }
@@ -29,7 +31,7 @@ export interface Scope {
 
 /** The statement is within the model provided that this table has no column of this name. */
 export interface Assumption {
-  relation: Relation;
+  table: Name[];
   name: Name;
 }
 
@@ -62,8 +64,7 @@ export class Columns {
 
   assumeAbsent(name: Name, ranges: Range[]): void {
     const key = this.#catalog.naming.column(name);
-    for (const { relation, columns } of ranges)
-      if (relation && !columns.has(key)) this.assumptions.push({ relation, name });
+    for (const { table, columns } of ranges) if (table && !columns.has(key)) this.assumptions.push({ table, name });
   }
 
   /** Not for what looks like a column's name, nor beside a subquery, whose values could probe a hidden column. */

@@ -1,0 +1,48 @@
+import type { SqlRefusal } from '../../inspect/sql/refusal.ts';
+import { ToolError } from '../tool.ts';
+import type { SqlValue } from './collect.ts';
+import type { SqlColumn } from './driver.ts';
+
+export interface SqlResult {
+  datasource: string;
+  /** Whether the model pass ran. If not, the query could read whatever the database's role can. */
+  governed: boolean;
+  columns: SqlColumn[];
+  rows: SqlValue[][];
+  /** There were more rows than these. */
+  truncated: boolean;
+  /** Says which cap cut the result. */
+  notice?: string;
+}
+
+export interface SqlSchema {
+  datasource: string;
+  dialect: string;
+  governed: boolean;
+  description?: string;
+  /** The qualifier of each table that is listed without one. */
+  schema?: string;
+  subjectAreas?: { name: string; description?: string; tables: string[] }[];
+  /** A table has no `columns` when there are too many to list at once. */
+  tables: { name: string; description?: string; columns?: { name: string; type?: string; description?: string }[] }[];
+  notice?: string;
+}
+
+export interface SqlDatasourceInfo {
+  name: string;
+  dialect: string;
+  governed: boolean;
+  description?: string;
+}
+
+/** The gate or the model refused a statement, which did not run. */
+export class SqlRefusedError extends ToolError {
+  readonly refusal: SqlRefusal;
+  readonly governed: boolean;
+
+  constructor(refusal: SqlRefusal, governed: boolean) {
+    super('refused', `${refusal.detail} ${refusal.remediation} [${refusal.rule}; model pass ${governed ? 'on' : 'off'}]`);
+    this.refusal = refusal;
+    this.governed = governed;
+  }
+}

@@ -1,0 +1,84 @@
+import type { Socket } from 'node:net';
+import type { Connection, FieldPacket, RowDataPacket } from 'mysql2';
+import { optionalPackage, type SqlDriver, stoppable, watchBytes } from '../driver.ts';
+import { EXECUTION_LIMITS } from '../limits.ts';
+
+/** Under these modes the server would read a statement otherwise than the gate did. */
+const OTHER_READINGS = /^(ANSI|ANSI_QUOTES|NO_BACKSLASH_ESCAPES|ORACLE|MSSQL|DB2|MAXDB|POSTGRESQL)$/;
+/** A URL can set any option of the client, and these are the ones that are safe to set. */
+const URL_OPTIONS = /^(ssl|socketPath|compress|localAddress)$/;
+
+const socketOf = (connection: Connection): Socket => (connection as unknown as { stream: Socket }).stream;
+
+export function mysqlDriver(url: string): SqlDriver {
+  return {
+    async query(query) {
+      const { default: mysql } = await optionalPackage('mysql2', () => import('mysql2'));
+      const open = (connectTimeout: number): Connection =>
+        mysql
+          .createConnection({
+            uri: withSafeOptions(url),
+            connectTimeout,
+            flags: ['-LOCAL_FILES', '-MULTI_STATEMENTS'],
+            supportBigNumbers: true,
+            dateStrings: true,
+            jsonStrings: true,
+          })
+          .on('error', () => {});
+      const connection = open(query.timeoutMs);
+      let isRunning = false;
+
+      const run = async (): Promise<void> => {
+        const session = connection.promise();
+        const [[server]] = await session.query<RowDataPacket[]>('SELECT @@version AS version, @@sql_mode AS modes');
+        const modes = String(server?.modes).split(',').filter((mode) => !OTHER_READINGS.test(mode));
+        const limit = /mariadb/i.test(server?.version)
+          ? `max_statement_time = ${query.timeoutMs / 1000}`
+          : `max_execution_time = ${Math.ceil(query.timeoutMs)}`;
+        await session.query(`SET NAMES utf8mb4, SESSION sql_mode = ?, SESSION ${limit}`, [modes.join(',')]);
+        await session.query('START TRANSACTION READ ONLY');
+        query.signal.throwIfAborted();
+        const counted = watchBytes(socketOf(connection), query);
+        const options = { sql: query.sql, rowsAsArray: true };
+        const typeNames = mysql.Types as unknown as Record<number, string | undefined>;
+        isRunning = true;
+        await new Promise((resolve, reject) => {
+          connection.on('error', reject);
+          // `query` would put the values into the text, after the gate has read it.
+          (query.params.length > 0 ? connection.execute(options, query.params) : connection.query(options))
+            .on('fields', (fields: FieldPacket[]) =>
+              query.onColumns(fields.map(({ name, columnType = -1 }) => ({ name, type: typeNames[columnType]?.toLowerCase() }))),
+            )
+            .on('result', (row) => query.onRow(counted(row as unknown as unknown[])))
+            .on('error', reject)
+            .on('end', () => resolve(undefined));
+        });
+      };
+      const kill = async (): Promise<void> => {
+        if (!isRunning) return;
+        socketOf(connection).pause();
+        const other = open(EXECUTION_LIMITS.stopMs).promise();
+        await other.query(`KILL ${Number(connection.threadId)}`).finally(() => other.end());
+      };
+
+      try {
+        await stoppable(query.signal, run, kill);
+        if (!query.signal.aborted) await connection.promise().end();
+      } finally {
+        connection.destroy();
+        socketOf(connection).destroy();
+      }
+    },
+  };
+}
+
+function withSafeOptions(written: string): string {
+  const url = new URL(written);
+  for (const key of [...url.searchParams.keys()]) {
+    const value = url.searchParams.get(key) ?? '';
+    // Other clients' spelling must not be dropped in silence, since the connection would then be in the clear.
+    if (/^ssl[-_]?mode$/i.test(key) && !/^(disable|prefer)/i.test(value) && !url.searchParams.has('ssl')) url.searchParams.set('ssl', '{}');
+    if (!URL_OPTIONS.test(key)) url.searchParams.delete(key);
+  }
+  return url.href;
+}
