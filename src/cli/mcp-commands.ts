@@ -36,6 +36,17 @@ export function declareMcpCommands(program: Command): void {
       exit(await (await import('./mcp.ts')).proxy(words, command.optsWithGlobals())),
     );
 
+  serving(
+    define(mcp, 'serve', "Serve Sallyport's own tools, with each call judged and recorded.", [
+      'mcp serve --policy warehouse.yaml',
+      'mcp serve --user analyst --tools execute_sql,get_datasource_schema --port 7311',
+    ]),
+  )
+    .option('--tools <globs>', 'only these tools, separated by commas')
+    .action(async (_, command) =>
+      exit(await (await import('./mcp-serve.ts')).serveOwnTools(command.optsWithGlobals())),
+    );
+
   define(mcp, 'pins', 'List the servers whose tools are pinned.', ['mcp pins', 'mcp pins --forget github'])
     .option('--forget <server>', 'pin its tools anew the next time, as after an upgrade that you trust')
     .addOption(otherStore())

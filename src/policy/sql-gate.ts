@@ -11,28 +11,16 @@ const gate = new OnDemand(() => import('./sql-rules.ts'));
 
 /** Puts the SQL in a call's own arguments through the full gate, where its binding or its datasource asks for that. */
 export function withSqlGate(policy: Policy, call: PreparedCall, effects: Effect[]): Effect[] {
-  const settings = effects.some(maybeSql) && gateSettings(policy, call);
+  const settings = effects.some(({ kind }) => kind === 'sql') && gateSettings(policy, call);
   if (!settings) return effects;
   const { checkStatement, rulesFor } = gate.get();
   const rules = rulesFor(settings, sqlCaller(policy.document, call.user));
   return effects.map((effect): Effect | SqlEffect => {
-    if (!maybeSql(effect)) return effect;
-    const text = effect.kind === 'sql' ? effect.text : undefined;
-    const { governed, refusal } = checkStatement(text, rules);
-    return {
-      kind: 'sql',
-      text: text ?? '',
-      language: rules.dialect,
-      inspected: true,
-      governed,
-      ...(refusal && { refusal }),
-    };
+    if (effect.kind !== 'sql') return effect;
+    const { governed, refusal } = checkStatement(effect.text, rules);
+    return { ...effect, language: rules.dialect, inspected: true, governed, ...(refusal && { refusal }) };
   });
 }
-
-/** An argument that cannot be read would otherwise get a review, and an approval would take it past the gate. */
-const maybeSql = (effect: Effect): boolean =>
-  effect.kind === 'sql' || (effect.kind === 'opaque' && effect.cause === 'argument');
 
 function gateSettings(policy: Policy, { tool, args, user, origin }: PreparedCall): SqlGateSettings | undefined {
   const bound = bindingOf(policy, tool)?.sql;

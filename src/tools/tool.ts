@@ -10,8 +10,18 @@ export interface Tool<Result = unknown> {
   description: string;
   /** A JSON Schema for the arguments. `execute` checks them itself. */
   inputSchema: Record<string, unknown>;
+  /** It changes nothing, which lets an MCP client skip its own prompt. */
+  readOnly?: boolean;
+  /** Whether to list it for this caller. The default is yes. */
+  isOffered?(user: string): boolean;
   /** Returns JSON data. Only a `ToolError`'s message may be shown to the caller. */
   execute(args: Record<string, unknown>, context: ToolContext): Promise<Result>;
+}
+
+/** Tools that share settings or connections. */
+export interface Toolset {
+  tools: Tool[];
+  close?(): Promise<void>;
 }
 
 /** A failure whose message is safe to give to a model or a remote caller. */

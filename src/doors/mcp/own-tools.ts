@@ -78,7 +78,12 @@ async function answer(request: Request, own: OwnTools, signal: AbortSignal): Pro
       _meta: { [META.server]: OWN_INFO },
     });
   if (method === 'tools/list') {
-    const tools = own.tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+    const tools = own.tools.map(({ name, description, inputSchema, readOnly }) => ({
+      name,
+      description,
+      inputSchema,
+      ...(readOnly && { annotations: { readOnlyHint: true } }),
+    }));
     return success(request, { tools, ...(version && UNCACHED) });
   }
   if (method !== CALL) return failure(id, CODES.noMethod, 'Method not found.');

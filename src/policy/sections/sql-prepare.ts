@@ -32,12 +32,13 @@ export function prepareSql(document: PolicyDocument, context: SectionContext): P
   for (const [name, datasource] of Object.entries(datasources)) {
     const path = ['sql', 'datasources', name];
     const places = [datasource.path, datasource.url, datasource.urlEnv].filter((given) => given !== undefined);
-    if (places.length !== 1) problems.push({ path, message: 'Give one of path, url and urlEnv.' });
+    if (places.length > 1) problems.push({ path, message: 'Give only one of path, url and urlEnv.' });
     else if (!/^[A-Za-z_]\w*$/.test(datasource.urlEnv ?? 'unset'))
       problems.push({ path: [...path, 'urlEnv'], message: 'Give the name of a variable, such as DATABASE_URL.' });
     else if (datasource.path?.includes('://'))
       problems.push({ path: [...path, 'path'], message: 'A URL goes in url.' });
     else prepareGate(datasource, path, impliedDialect(datasource));
+    datasource.path &&= context.resolve(datasource.path);
   }
   for (const [tool, { sql, args }] of Object.entries(document.bindings ?? {})) {
     if (!sql) continue;
@@ -62,8 +63,8 @@ export function prepareSql(document: PolicyDocument, context: SectionContext): P
 
 /** The dialect that a file's name or a URL's scheme gives away. */
 export function impliedDialect({ path, url }: SqlDatasource): string | undefined {
-  if (path !== undefined) return /\.(duckdb|ddb)$/i.test(path) ? 'duckdb' : 'sqlite';
-  return dialectNamed(/^\w+/.exec(url ?? '')?.[0]);
+  if (path === undefined) return dialectNamed(/^\w+/.exec(url ?? '')?.[0]);
+  return /\.(duckdb|ddb)$/i.test(path) ? 'duckdb' : 'sqlite';
 }
 
 /** Puts the file's content in place of its name. A string that it returns is a mistake. */

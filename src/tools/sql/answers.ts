@@ -35,13 +35,15 @@ export interface SqlDatasourceInfo {
   description?: string;
 }
 
+export const passOf = (governed: boolean): string => `model pass ${governed ? 'on' : 'off'}`;
+
 /** The gate or the model refused a statement, which did not run. */
 export class SqlRefusedError extends ToolError {
   readonly refusal: SqlRefusal;
   readonly governed: boolean;
 
   constructor(refusal: SqlRefusal, governed: boolean) {
-    super('refused', `${refusal.detail} ${refusal.remediation} [${refusal.rule}; model pass ${governed ? 'on' : 'off'}]`);
+    super('refused', `${refusal.detail} ${refusal.remediation} [${refusal.rule}; ${passOf(governed)}]`);
     this.refusal = refusal;
     this.governed = governed;
   }

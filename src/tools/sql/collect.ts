@@ -24,7 +24,12 @@ export interface Bounds {
 /** The longest that a timer can wait. */
 const LONGEST_MS = 2 ** 31 - 1;
 
-export async function collectRows(driver: SqlDriver, sql: string, params: SqlParameter[], bounds: Bounds): Promise<Rows> {
+export async function collectRows(
+  driver: SqlDriver,
+  sql: string,
+  params: SqlParameter[],
+  bounds: Bounds,
+): Promise<Rows> {
   const { maxRows, maxBytes } = bounds;
   const timeoutMs = Math.min(bounds.timeoutMs, LONGEST_MS);
   const result: Rows = { columns: [], rows: [] };
@@ -35,7 +40,9 @@ export async function collectRows(driver: SqlDriver, sql: string, params: SqlPar
   };
   const cancel = (): void => stop.abort(new ToolError('cancelled', 'The query was cancelled.'));
   const timeOut = (): void =>
-    stop.abort(new ToolError('timeout', `The query ran past its time limit of ${timeoutMs / 1000} s, and was stopped.`));
+    stop.abort(
+      new ToolError('timeout', `The query ran past its time limit of ${timeoutMs / 1000} s, and was stopped.`),
+    );
   const timers = [setTimeout(timeOut, timeoutMs)];
   // A driver that does not stop when it is told to must not hold the caller.
   const abandoned = new Promise((resolve) =>

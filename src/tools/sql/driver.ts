@@ -43,7 +43,11 @@ export async function optionalPackage<Module>(name: string, load: () => Promise<
 }
 
 /** Runs `work`, and `stop` if the signal aborts meanwhile. It settles only when the stop is over too. */
-export async function stoppable(signal: AbortSignal, work: () => Promise<unknown>, stop: () => Promise<unknown>): Promise<void> {
+export async function stoppable(
+  signal: AbortSignal,
+  work: () => Promise<unknown>,
+  stop: () => Promise<unknown>,
+): Promise<void> {
   signal.throwIfAborted();
   const { promise: stopped, resolve } = withResolvers();
   const onAbort = (): unknown => stop().then(resolve, resolve);
@@ -65,7 +69,10 @@ function withResolvers(): { promise: Promise<unknown>; resolve(value: unknown): 
 }
 
 /** A client holds a whole row in memory before it hands it over, so the bytes are counted as they arrive. */
-export function watchBytes(socket: NodeJS.ReadableStream, { maxBytes, onOverflow }: SqlQuery): (values: unknown[]) => unknown[] {
+export function watchBytes(
+  socket: NodeJS.ReadableStream,
+  { maxBytes, onOverflow }: SqlQuery,
+): (values: unknown[]) => unknown[] {
   const PROTOCOL_ALLOWANCE = 1024 * 1024;
   let sinceLastRow = 0;
   socket.on('data', (chunk: Buffer) => {

@@ -2,6 +2,7 @@ import { nearest } from '../../core/nearest.ts';
 import { whenLoaded } from '../../core/on-demand.ts';
 import { checkStatement, type SqlRules } from '../../inspect/sql/check.ts';
 import { requireDialect } from '../../inspect/sql/dialects.ts';
+import type { SqlModel } from '../../inspect/sql/model/model.ts';
 import { sqlName } from '../../inspect/sql/model/naming.ts';
 import { type Assumption, unconfirmed } from '../../inspect/sql/model/scope.ts';
 import { echo } from '../../inspect/sql/refusal.ts';
@@ -10,26 +11,15 @@ import type { SqlDatasource } from '../../policy/sections/sql.ts';
 import { chosenDatasource, sqlCaller, visibleDatasources } from '../../policy/sql-access.ts';
 import { modelFor, rulesFor } from '../../policy/sql-rules.ts';
 import { type ToolContext, ToolError } from '../tool.ts';
-import { type SqlDatasourceInfo, SqlRefusedError, type SqlResult, type SqlSchema } from './answers.ts';
+import { passOf, type SqlDatasourceInfo, SqlRefusedError, type SqlResult, type SqlSchema } from './answers.ts';
+import type { SqlQueryOptions, SqlSchemaOptions } from './api.ts';
 import { type Bounds, collectRows, takingTurns } from './collect.ts';
 import { driverFor } from './connect.ts';
-import type { SqlDriver, SqlParameter } from './driver.ts';
+import type { SqlDriver } from './driver.ts';
 import { liveTables } from './introspect.ts';
 import { EXECUTION_LIMITS } from './limits.ts';
 
-export interface QueryRequest {
-  sql: string;
-  datasource?: string | undefined;
-  params?: SqlParameter[] | undefined;
-  /** It can only lower the datasource's cap. */
-  maxRows?: number | undefined;
-}
-
-export interface SchemaRequest {
-  datasource?: string | undefined;
-  subjectArea?: string | undefined;
-  tables?: string[] | undefined;
-}
+export type QueryRequest = SqlQueryOptions & { sql: string };
 
 /** The only way to a datasource. It checks each statement itself, whatever the policy's mode and whoever approved it. */
 export class Executor {
@@ -44,7 +34,10 @@ export class Executor {
     this.#given = new Map(Object.entries(drivers));
   }
 
-  async execute({ sql, datasource, params = [], maxRows }: QueryRequest, { user, signal }: ToolContext): Promise<SqlResult> {
+  async execute(
+    { sql, datasource, params = [], maxRows }: QueryRequest,
+    { user, signal }: ToolContext,
+  ): Promise<SqlResult> {
     const [name, settings] = this.#choose(datasource, user);
     const rules = rulesFor(settings, sqlCaller(this.#document, user));
     const { governed, refusal, assumptions } = await whenLoaded(() => checkStatement(sql, rules));
@@ -56,27 +49,42 @@ export class Executor {
       const cap = truncatedBy === 'maxRows' ? `${caps.maxRows} rows` : `${caps.maxBytes} bytes`;
       const notice = truncatedBy && `The result was cut at ${cap}. Filter or aggregate to see the rest.`;
       return { datasource: name, governed, columns, rows, truncated: Boolean(notice), ...(notice && { notice }) };
+    }).catch((error) => {
+      if (!(error instanceof ToolError) || error instanceof SqlRefusedError) throw error;
+      throw new ToolError(error.kind, `${error.message} [${passOf(governed)}]`, { cause: error.cause });
     });
   }
 
   /** The model as this caller sees it or, with no model, what the database's role can read. */
-  async schema({ datasource, subjectArea, tables: wanted }: SchemaRequest, { user, signal }: ToolContext): Promise<SqlSchema> {
+  async schema(
+    { datasource, subjectArea, tables: wanted }: SqlSchemaOptions,
+    { user, signal }: ToolContext,
+  ): Promise<SqlSchema> {
     const [name, settings] = this.#choose(datasource, user);
     const caller = sqlCaller(this.#document, user);
     const { dialect, catalog } = rulesFor(settings, caller);
     const view = modelFor(settings, caller);
-    if (subjectArea !== undefined && !view?.areas.includes(subjectArea)) throw unknown('subject area', subjectArea, view?.areas ?? []);
+    if (subjectArea !== undefined && !view?.areas.includes(subjectArea))
+      throw unknown('subject area', subjectArea, view?.areas ?? []);
     const shown = subjectArea === undefined ? view : modelFor(settings, { subjectAreas: [subjectArea] });
     const all = shown
       ? shown.catalog.relations.map(({ table }) => table)
       : (await this.#using(name, settings, signal, (driver, bounds) => liveTables(driver, dialect, bounds))).tables;
     const tables = (wanted ?? []).map((table) => {
-      const found = all.find((each) => each.name === table) ?? all.find((each) => each.name.toLowerCase() === table.toLowerCase());
-      if (!found) throw unknown('table', table, all.map((each) => each.name));
+      const found =
+        all.find((each) => each.name === table) ?? all.find((each) => each.name.toLowerCase() === table.toLowerCase());
+      if (!found)
+        throw unknown(
+          'table',
+          table,
+          all.map((each) => each.name),
+        );
       return found;
     });
     const listed = tables.length > 0 ? tables : all;
-    const isTooMany = listed.length > 1 && listed.reduce((sum, { columns }) => sum + columns.length, 0) > EXECUTION_LIMITS.describedColumns;
+    const isTooMany =
+      listed.length > 1 &&
+      listed.reduce((sum, { columns }) => sum + columns.length, 0) > EXECUTION_LIMITS.describedColumns;
     const description = settings.description ?? view?.model.description;
     const subjectAreas = [...(view?.model.areas ?? [])]
       .filter(([area]) => shown?.areas.includes(area))
@@ -91,6 +99,25 @@ export class Executor {
       tables: isTooMany ? listed.map(({ columns: _, ...table }) => table) : listed,
       ...(isTooMany && { notice: 'There are too many columns to list. Name the tables that you need.' }),
     });
+  }
+
+  /** A model of all that the database's role can read. It is for the datasource's owner, and no tool gives it. */
+  async draft(datasource: string | undefined, { user, signal }: ToolContext): Promise<SqlModel> {
+    const [name, settings] = this.#choose(datasource, user);
+    const dialect = requireDialect(settings.dialect);
+    const { schema, tables } = await this.#using(name, settings, signal, (driver, bounds) =>
+      liveTables(driver, dialect, bounds),
+    );
+    const byName = <Entry extends { name: string }, Value>(
+      list: Entry[],
+      value: (entry: Omit<Entry, 'name'>) => Value,
+    ): Record<string, Value> => Object.fromEntries(list.map(({ name: key, ...rest }) => [key, value(rest)]));
+    return {
+      version: 1,
+      dialect,
+      ...(schema && { schema }),
+      tables: byName(tables, (table) => ({ ...table, columns: byName(table.columns, (column) => column) })),
+    };
   }
 
   datasources({ user }: ToolContext): SqlDatasourceInfo[] {
@@ -115,8 +142,11 @@ export class Executor {
     const chosen = chosenDatasource(this.#document, user, name);
     if (chosen) return chosen;
     const names = visibleDatasources(this.#document, user).map(([each]) => each);
-    if (names.length === 0) throw new ToolError('argument', 'No datasource is set up. Add one under sql.datasources in the policy.');
-    throw name === undefined ? new ToolError('argument', `Name a datasource: ${names.join(', ')}.`) : unknown('datasource', name, names);
+    if (names.length === 0)
+      throw new ToolError('argument', 'No datasource is set up. Add one under sql.datasources in the policy.');
+    throw name === undefined
+      ? new ToolError('argument', `Name a datasource: ${names.join(', ')}.`)
+      : unknown('datasource', name, names);
   }
 
   async #using<Result>(
@@ -126,8 +156,10 @@ export class Executor {
     work: (driver: SqlDriver, bounds: Bounds) => Promise<Result>,
   ): Promise<Result> {
     if (this.#closed) throw new ToolError('cancelled', 'The SQL tools are closed.');
-    const builtIn = (): SqlDriver => driverFor(settings, requireDialect(settings.dialect), modelFor(settings, {})?.catalog);
-    const driver = this.#drivers.get(name) ?? takingTurns(this.#given.get(name) ?? builtIn(), EXECUTION_LIMITS.concurrentQueries);
+    const builtIn = (): SqlDriver =>
+      driverFor(settings, requireDialect(settings.dialect), modelFor(settings, {})?.catalog);
+    const driver =
+      this.#drivers.get(name) ?? takingTurns(this.#given.get(name) ?? builtIn(), EXECUTION_LIMITS.concurrentQueries);
     this.#drivers.set(name, driver);
     const { timeoutSeconds, maxRows, maxBytes } = { ...EXECUTION_LIMITS, ...settings };
     const controller = new AbortController();
@@ -139,29 +171,41 @@ export class Executor {
 }
 
 function unknown(what: string, name: string, valid: string[]): ToolError {
-  return new ToolError('argument', `There is no ${what} ${echo(name)}.${valid.length > 0 ? ` Did you mean ${nearest(name, valid)}?` : ''}`);
+  return new ToolError(
+    'argument',
+    `There is no ${what} ${echo(name)}.${valid.length > 0 ? ` Did you mean ${nearest(name, valid)}?` : ''}`,
+  );
 }
 
 /** Asks the database whether a name that was taken for an alias, or for text, is really a hidden column. */
-async function confirm(assumptions: Assumption[], { dialect, catalog }: SqlRules, driver: SqlDriver, bounds: Bounds): Promise<void> {
+async function confirm(
+  assumptions: Assumption[],
+  { dialect, catalog }: SqlRules,
+  driver: SqlDriver,
+  bounds: Bounds,
+): Promise<void> {
   if (!catalog) return;
   const fold = catalog.naming.column;
-  const columnsOf = new Map<string, string[]>();
+  const attempt = (sql: string): Promise<string[] | ToolError> =>
+    collectRows(driver, sql, [], bounds).then(
+      ({ columns }) => columns.map(({ name }) => name),
+      (error) => error,
+    );
+  const columnsOf = new Map<string, string[] | ToolError>();
   for (const assumption of assumptions) {
     const table = sqlName(assumption.table, dialect);
-    const columns = columnsOf.get(table) ?? (await columnNames(table, driver, bounds));
+    const columns = columnsOf.get(table) ?? (await attempt(`SELECT * FROM ${table} WHERE 1 = 0`));
     columnsOf.set(table, columns);
-    if (columns.some((text) => fold({ text, quoted: true }) === fold(assumption.name)))
-      throw new SqlRefusedError(unconfirmed(assumption).refusal, true);
-  }
-}
-
-async function columnNames(table: string, driver: SqlDriver, bounds: Bounds): Promise<string[]> {
-  try {
-    return (await collectRows(driver, `SELECT * FROM ${table} WHERE 1 = 0`, [], bounds)).columns.map(({ name }) => name);
-  } catch (error) {
-    // The role has only some of the columns, so the database itself keeps the others.
-    if (error instanceof ToolError && error.kind === 'permission') return [];
-    throw error;
+    let exists: boolean;
+    if (Array.isArray(columns)) exists = columns.some((text) => fold({ text, quoted: true }) === fold(assumption.name));
+    else {
+      if (columns.kind !== 'permission') throw columns;
+      // The role has only some of the columns, so the one name is tried.
+      const tried = await attempt(
+        `SELECT 1 FROM ${table} WHERE 1 = 0 AND ${sqlName([assumption.name], dialect)} IS NULL`,
+      );
+      exists = Array.isArray(tried) || (tried.kind === 'permission' && dialect !== 'mysql');
+    }
+    if (exists) throw new SqlRefusedError(unconfirmed(assumption).refusal, true);
   }
 }

@@ -37,8 +37,16 @@ export async function liveTables(
   bounds: { timeoutMs: number; signal?: AbortSignal | undefined },
 ): Promise<{ schema?: string; tables: Table[] }> {
   const maxRows = EXECUTION_LIMITS.catalogColumns;
-  const { rows, truncatedBy } = await collectRows(driver, COLUMNS[dialect] ?? STANDARD, [], { ...bounds, maxRows, maxBytes: 1000 * maxRows });
-  if (truncatedBy) throw new ToolError('resources', `The database has more than ${maxRows} columns. Connect with a role that sees fewer.`);
+  const { rows, truncatedBy } = await collectRows(driver, COLUMNS[dialect] ?? STANDARD, [], {
+    ...bounds,
+    maxRows,
+    maxBytes: 1000 * maxRows,
+  });
+  if (truncatedBy)
+    throw new ToolError(
+      'resources',
+      `The database has more than ${maxRows} columns. Connect with a role that sees fewer.`,
+    );
   const naming = NAMING[dialect];
   const home = naming.defaultSchema ?? (/^(mysql|oracle)$/.test(dialect) ? rows[0]?.[0]?.toString() : undefined);
   const tables = new Map<string, Table>();
@@ -47,7 +55,11 @@ export async function liveTables(
     const path = schema.toLowerCase() === home?.toLowerCase() ? [table] : [schema, table];
     const name = path.map((part) => spelling(part, naming.table)).join('.');
     const entry = tables.get(name) ?? { name, ...(about && { description: about }), columns: [] };
-    entry.columns.push({ name: spelling(column, naming.column), ...(type && { type: type.toLowerCase() }), ...(comment && { description: comment }) });
+    entry.columns.push({
+      name: spelling(column, naming.column),
+      ...(type && { type: type.toLowerCase() }),
+      ...(comment && { description: comment }),
+    });
     tables.set(name, entry);
   }
   return { ...(home && !naming.defaultSchema && { schema: home }), tables: [...tables.values()] };

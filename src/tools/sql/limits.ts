@@ -8,6 +8,8 @@ export const EXECUTION_LIMITS = {
   parameters: 1000,
   /** The memory of an embedded engine. */
   engineBytes: 1024 * 1024 * 1024,
+  /** The whole of its process, which also holds the rows. */
+  engineProcessBytes: 1280 * 1024 * 1024,
   /** How long a driver has to stop its query, once told to. */
   stopMs: 3000,
   /** Read from a live database. */

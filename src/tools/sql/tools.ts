@@ -3,18 +3,10 @@ import { echo } from '../../inspect/sql/refusal.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { SQL_TOOL_NAMES } from '../../policy/sections/sql.ts';
 import { sqlCaller, visibleDatasources } from '../../policy/sql-access.ts';
-import { type Tool, type ToolContext, ToolError } from '../tool.ts';
+import { type Tool, type ToolContext, ToolError, type Toolset } from '../tool.ts';
 import type { SqlDriver } from './driver.ts';
 import { Executor, type QueryRequest } from './executor.ts';
 import { EXECUTION_LIMITS } from './limits.ts';
-
-export interface SqlTools {
-  /** All three. Each refuses a caller that may not see it. */
-  tools: Tool[];
-  /** Those to list for a caller, which is none if it has no datasource. */
-  visibleTo(user: string): Tool[];
-  close(): Promise<void>;
-}
 
 interface Argument {
   schema: Record<string, unknown>;
@@ -24,7 +16,11 @@ interface Argument {
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string';
-const text = (description: string): Argument => ({ schema: { type: 'string', description }, expected: 'text', accepts: isText });
+const text = (description: string): Argument => ({
+  schema: { type: 'string', description },
+  expected: 'text',
+  accepts: isText,
+});
 
 const DATASOURCE = text('A name from list_datasources. It may be left out if there is only one.');
 const PARAMS: Argument = {
@@ -51,9 +47,13 @@ const TABLES: Argument = {
 };
 
 /** The SQL tools for a policy's datasources. Nothing connects until a query has passed the gate. */
-export function sqlTools({ document }: Pick<Policy, 'document'>, drivers?: Record<string, SqlDriver>): SqlTools {
+export function sqlTools(
+  { document }: Pick<Policy, 'document'>,
+  drivers?: Record<string, SqlDriver>,
+): Required<Toolset> {
   const executor = new Executor(document, drivers);
-  const isVisible = (name: string, user: string): boolean => sqlCaller(document, user).tools?.some((each) => each === name) ?? true;
+  const isVisible = (name: string, user: string): boolean =>
+    sqlCaller(document, user).tools?.some((each) => each === name) ?? true;
 
   const tool = (
     name: (typeof SQL_TOOL_NAMES)[number],
@@ -67,6 +67,8 @@ export function sqlTools({ document }: Pick<Policy, 'document'>, drivers?: Recor
       name,
       description,
       inputSchema: { type: 'object', properties, required, additionalProperties: false },
+      readOnly: true,
+      isOffered: (user) => isVisible(name, user) && visibleDatasources(document, user).length > 0,
       async execute(args, context) {
         if (!isVisible(name, context.user)) throw new ToolError('denied', `There is no tool ${name} for this caller.`);
         return run(checked(args, accepted, required), context);
@@ -78,7 +80,12 @@ export function sqlTools({ document }: Pick<Policy, 'document'>, drivers?: Recor
     tool(
       'execute_sql',
       'Runs one read-only SELECT. Name each column that you need, from the tables that get_datasource_schema shows. A long result is cut, and says so.',
-      { sql: text("One SELECT, or WITH … SELECT, in the datasource's dialect."), datasource: DATASOURCE, params: PARAMS, maxRows: MAX_ROWS },
+      {
+        sql: text("One SELECT, or WITH … SELECT, in the datasource's dialect."),
+        datasource: DATASOURCE,
+        params: PARAMS,
+        maxRows: MAX_ROWS,
+      },
       (args, context) => executor.execute(args as QueryRequest, context),
     ),
     tool(
@@ -91,11 +98,7 @@ export function sqlTools({ document }: Pick<Policy, 'document'>, drivers?: Recor
       datasources: executor.datasources(context),
     })),
   ];
-  return {
-    tools,
-    visibleTo: (user) => (visibleDatasources(document, user).length > 0 ? tools.filter(({ name }) => isVisible(name, user)) : []),
-    close: () => executor.close(),
-  };
+  return { tools, close: () => executor.close() };
 }
 
 /** Models often write null for an argument that they mean to leave out. */
@@ -104,7 +107,8 @@ function checked(args: Record<string, unknown>, accepted: Record<string, Argumen
   for (const key of new Set([...Object.keys(given), ...required])) {
     const argument = Object.hasOwn(accepted, key) ? accepted[key] : undefined;
     const guess = nearest(key, Object.keys(accepted));
-    if (!argument) throw new ToolError('argument', `There is no argument ${echo(key)}.${guess ? ` Did you mean ${guess}?` : ''}`);
+    if (!argument)
+      throw new ToolError('argument', `There is no argument ${echo(key)}.${guess ? ` Did you mean ${guess}?` : ''}`);
     if (!argument.accepts(given[key])) throw new ToolError('argument', `${key} must be ${argument.expected}.`);
   }
   return given;

@@ -75,5 +75,7 @@ export function spelling(stored: string, fold: Fold): string {
 export function sqlName(path: Name[], dialect: Dialect): string {
   const quote = LEXIS[dialect].nameQuotes.charAt(0);
   const isPlain = ({ text, quoted }: Name): boolean => !quoted && /^[\p{L}\w$#]*$/u.test(text);
-  return path.map((name) => (isPlain(name) ? name.text : quote + name.text.replaceAll(quote, quote + quote) + quote)).join('.');
+  return path
+    .map((name) => (isPlain(name) ? name.text : quote + name.text.replaceAll(quote, quote + quote) + quote))
+    .join('.');
 }

@@ -10,7 +10,7 @@ const URL_OPTIONS = /^(ssl|socketPath|compress|localAddress)$/;
 
 const socketOf = (connection: Connection): Socket => (connection as unknown as { stream: Socket }).stream;
 
-export function mysqlDriver(url: string): SqlDriver {
+export function mysqlDriver(url: string, schema: string | undefined): SqlDriver {
   return {
     async query(query) {
       const { default: mysql } = await optionalPackage('mysql2', () => import('mysql2'));
@@ -31,11 +31,14 @@ export function mysqlDriver(url: string): SqlDriver {
       const run = async (): Promise<void> => {
         const session = connection.promise();
         const [[server]] = await session.query<RowDataPacket[]>('SELECT @@version AS version, @@sql_mode AS modes');
-        const modes = String(server?.modes).split(',').filter((mode) => !OTHER_READINGS.test(mode));
+        const modes = String(server?.modes)
+          .split(',')
+          .filter((mode) => !OTHER_READINGS.test(mode));
         const limit = /mariadb/i.test(server?.version)
           ? `max_statement_time = ${query.timeoutMs / 1000}`
           : `max_execution_time = ${Math.ceil(query.timeoutMs)}`;
         await session.query(`SET NAMES utf8mb4, SESSION sql_mode = ?, SESSION ${limit}`, [modes.join(',')]);
+        if (schema) await session.query(`USE ${schema}`);
         await session.query('START TRANSACTION READ ONLY');
         query.signal.throwIfAborted();
         const counted = watchBytes(socketOf(connection), query);
@@ -47,7 +50,9 @@ export function mysqlDriver(url: string): SqlDriver {
           // `query` would put the values into the text, after the gate has read it.
           (query.params.length > 0 ? connection.execute(options, query.params) : connection.query(options))
             .on('fields', (fields: FieldPacket[]) =>
-              query.onColumns(fields.map(({ name, columnType = -1 }) => ({ name, type: typeNames[columnType]?.toLowerCase() }))),
+              query.onColumns(
+                fields.map(({ name, columnType = -1 }) => ({ name, type: typeNames[columnType]?.toLowerCase() })),
+              ),
             )
             .on('result', (row) => query.onRow(counted(row as unknown as unknown[])))
             .on('error', reject)
@@ -77,7 +82,8 @@ function withSafeOptions(written: string): string {
   for (const key of [...url.searchParams.keys()]) {
     const value = url.searchParams.get(key) ?? '';
     // Other clients' spelling must not be dropped in silence, since the connection would then be in the clear.
-    if (/^ssl[-_]?mode$/i.test(key) && !/^(disable|prefer)/i.test(value) && !url.searchParams.has('ssl')) url.searchParams.set('ssl', '{}');
+    if (/^ssl[-_]?mode$/i.test(key) && !/^(disable|prefer)/i.test(value) && !url.searchParams.has('ssl'))
+      url.searchParams.set('ssl', '{}');
     if (!URL_OPTIONS.test(key)) url.searchParams.delete(key);
   }
   return url.href;

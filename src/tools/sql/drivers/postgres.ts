@@ -24,7 +24,9 @@ export function postgresDriver(url: string, isRedshift: boolean, searchPath: str
           fallback_application_name: 'sallyport',
           types: { getTypeParser: parserFor },
         }).on('error', () => {});
-      const typeNames = new Map(Object.entries(pg.types.builtins).map(([name, id]) => [id as number, name.toLowerCase()]));
+      const typeNames = new Map(
+        Object.entries(pg.types.builtins).map(([name, id]) => [id as number, name.toLowerCase()]),
+      );
       const client = open(query.timeoutMs);
       let backend: unknown;
 
@@ -77,5 +79,7 @@ function preamble({ timeoutMs }: SqlQuery, isRedshift: boolean, searchPath: stri
     ...(searchPath ? [`search_path = ${searchPath}`] : []),
     ...(isRedshift ? [] : ['standard_conforming_strings = on', "client_encoding = 'UTF8'", 'DateStyle = ISO']),
   ];
-  return ['BEGIN READ ONLY', ...settings.map((each) => `SET LOCAL ${each}`), 'SELECT pg_backend_pid() AS pid'].join('; ');
+  return ['BEGIN READ ONLY', ...settings.map((each) => `SET LOCAL ${each}`), 'SELECT pg_backend_pid() AS pid'].join(
+    '; ',
+  );
 }

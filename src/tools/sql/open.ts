@@ -1,0 +1,69 @@
+import { SallyportError } from '../../core/errors.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import type { RunResult } from '../../gate/api.ts';
+import { openGate } from '../../gate/create-gate.ts';
+import { readMachine } from '../../gate/machine.ts';
+import type { SqlEffect } from '../../inspect/sql/effects.ts';
+import { suggestion } from '../../policy/problem.ts';
+import { ToolError } from '../tool.ts';
+import { type SqlDatasourceInfo, SqlRefusedError } from './answers.ts';
+import type { OpenSqlOptions, SqlCallOptions, SqlExecutor } from './api.ts';
+import { sqlTools } from './tools.ts';
+
+/** The SQL tools behind a gate. `door` names the caller's way in, for the record. */
+export async function openExecutor({ drivers = {}, ...options }: OpenSqlOptions, door: string): Promise<SqlExecutor> {
+  const { gate, policy } = await openGate(options, door);
+  const declared = Object.keys(policy.document.sql?.datasources ?? {});
+  const stray = Object.keys(drivers).find((name) => !declared.includes(name));
+  if (stray !== undefined)
+    throw new SallyportError(
+      'usage',
+      `drivers: "${stray}" is not under sql.datasources in the policy.${declared.length > 0 ? ` ${suggestion(stray, declared)}` : ''}`,
+    );
+  const toolset = sqlTools(policy, drivers);
+  const ownUser = readMachine().user;
+
+  async function call<Result>(
+    name: string,
+    given: object,
+    { user = ownUser, session, signal }: SqlCallOptions,
+  ): Promise<Result> {
+    const tool = toolset.tools.find((each) => each.name === name);
+    const args = given as Record<string, unknown>;
+    const run = await gate.run({ tool: name, args, user, session, signal }, (checked) =>
+      tool?.execute(checked, { user, session, signal }),
+    );
+    if (run.status === 'done') return run.result as Result;
+    throw signal?.aborted ? new ToolError('cancelled', 'The query was cancelled.') : errorOf(run);
+  }
+
+  return {
+    execute: (sql, { user, session, signal, ...args } = {}) =>
+      call('execute_sql', { sql, ...args }, { user, session, signal }),
+    schema: ({ user, session, signal, ...args } = {}) => call('get_datasource_schema', args, { user, session, signal }),
+    datasources: async (caller = {}) =>
+      (await call<{ datasources: SqlDatasourceInfo[] }>('list_datasources', {}, caller)).datasources,
+    tools: (caller = {}) =>
+      toolset.tools
+        .filter((tool) => tool.isOffered?.(caller.user ?? ownUser))
+        .map(({ name, description, inputSchema }) => ({
+          name,
+          description,
+          inputSchema,
+          execute: (args) => call(name, args, caller),
+        })),
+    async close() {
+      await toolset.close();
+      await gate.close();
+    },
+  };
+}
+
+function errorOf({ status, verdict, error, reason = '' }: RunResult): unknown {
+  return status === 'failed' ? error : (refusalIn(verdict) ?? new ToolError(status, reason));
+}
+
+function refusalIn({ effects }: Verdict): SqlRefusedError | undefined {
+  const { refusal, governed = false } = (effects as Partial<SqlEffect>[]).find((effect) => effect.refusal) ?? {};
+  return refusal && new SqlRefusedError(refusal, governed);
+}

@@ -1,0 +1,200 @@
+import { readFileSync } from 'node:fs';
+import Database from 'libsql';
+import { describe, expect, test } from 'vitest';
+import { csvLines } from '../src/cli/sql-output.ts';
+import { FIXTURE, mcpProject, proxy, sallyport, textOf } from './support/mcp.ts';
+import { SHOP, shopModel } from './support/sql-engines.mjs';
+
+const MODEL = `dialect: sqlite
+tables:
+  staff:
+    description: People
+    columns: { id: , name: Full name, dept: }
+    columnGroups: { public: [id, name] }
+  orders: { columns: [id, staff_id, total] }
+subjectAreas:
+  directory: { tables: { staff: { exposeColumnGroups: [public] } } }
+`;
+
+/** The policy is the user's own, and names its files from its own folder. */
+function shop(more = {}) {
+  const callers = { guest: { subjectAreas: ['directory'], tools: ['execute_sql', 'get_datasource_schema'] } };
+  const scratch = mcpProject({
+    sql: { datasources: { shop: { path: 'shop.db', model: 'shop.yaml' } }, callers },
+    ...more,
+  });
+  scratch.write(`${scratch.state}/shop.yaml`, MODEL);
+  const path = `${scratch.state}/shop.db`;
+  const database = new Database(path);
+  database.exec(SHOP.join(';'));
+  database.close();
+  return { ...scratch, path, sql: (args, options = {}) => scratch.cli(['sql', ...args], options) };
+}
+
+describe('sallyport sql', () => {
+  const STAFF = 'SELECT id, name, dept FROM staff WHERE id > 1';
+
+  test('prints a table, JSON or CSV', () => {
+    const { sql } = shop();
+    expect(sql([STAFF]).stdout).toBe(
+      'id  name  dept\n--  ----  -----\n 2  Bo    sales\n 3  Cy    NULL\n(2 rows; model pass on)\n',
+    );
+    expect(JSON.parse(sql([STAFF, '--json']).stdout)).toMatchObject({
+      governed: true,
+      rows: [
+        [2, 'Bo', 'sales'],
+        [3, 'Cy', null],
+      ],
+    });
+    expect(sql(['--format', 'csv', STAFF])).toMatchObject({
+      status: 0,
+      stdout: 'id,name,dept\n2,Bo,sales\n3,Cy,\n',
+      stderr: '',
+    });
+    expect(sql(['--csv', '--max-rows', '1', STAFF]).stderr).toContain('cut at 1 rows');
+  });
+
+  test('reads a statement from standard input, or from a file as Windows saves it', () => {
+    const { sql, write } = shop();
+    const text = '\ufeff-- weekly\r\nSELECT ?, ?, ?;\r\n';
+    const params = ['--csv', '--param', '7', '--param', '007', '--param', '9007199254740993'];
+    expect(sql(params, { input: text }).stdout).toContain('\n7,007,9007199254740993\n');
+    expect(sql([...params, '-f', write('q.sql', Buffer.from(text, 'utf16le'))]).stdout).toContain('\n7,007,');
+  });
+
+  test('the exit code tells a refusal from a mistake and a failure, and each row of the record says whether the model pass ran', () => {
+    const { sql, recorded } = shop();
+    const refused = sql(['--json', 'SELECT salary FROM staff']);
+    expect(refused.status).toBe(1);
+    expect(JSON.parse(refused.stdout)).toMatchObject({ governed: true, refusal: { rule: 'sql.column' } });
+    expect(sql(['-f', 'absent.sql'])).toMatchObject({ status: 2, stderr: expect.stringContaining('absent.sql') });
+    expect(sql(['SELECT json(name) FROM staff']).status).toBe(4);
+    expect(sql(['SELECT salary FROM staff'], { env: { SALLYPORT_GOVERNANCE_ENFORCED: '0' } }).stdout).toContain(
+      'model pass off',
+    );
+    expect(recorded()).toMatchObject([
+      { door: 'sql', decision: 'deny', effects: [{ governed: true }] },
+      { decision: 'allow', effects: [{ governed: true }], outcome: { status: 'failed' } },
+      { decision: 'allow', effects: [{ governed: false }], outcome: { status: 'done' } },
+    ]);
+  });
+
+  test('shows a caller its datasources and its part of the schema', () => {
+    const { sql } = shop();
+    expect(sql(['datasources']).stdout).toBe('shop (sqlite; model pass on)\n');
+    expect(sql(['schema', '--user', 'guest']).stdout).toBe(
+      'shop (sqlite; model pass on)\n\nstaff  People\n  id\n  name  Full name\n',
+    );
+  });
+
+  test('init drafts a model in which deleting a line hides a column', () => {
+    const { sql, path, cwd, write } = shop();
+    expect(sql(['init', path, '-o', 'draft.yaml']).status).toBe(0);
+    expect(sql(['init', path, '-o', 'draft.yaml'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('exists'),
+    });
+    const draft = readFileSync(`${cwd}/draft.yaml`, 'utf8');
+    expect(draft).toContain('      salary: { type: integer } # may be sensitive\n');
+    const read = () => sql(['--database', path, '--model', 'draft.yaml', 'SELECT salary FROM staff']).status;
+    expect(read()).toBe(0);
+    write('draft.yaml', draft.replace(/.*salary.*\n/, ''));
+    expect(read()).toBe(1);
+  });
+
+  test('a mistake in a model is reported with its file and line', () => {
+    const { sql, write, state } = shop();
+    write(`${state}/shop.yaml`, MODEL.replace('[id, name]', '[id, nmae]'));
+    expect(sql(['SELECT 1'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/shop\.yaml:6: .*Did you mean "name"/),
+    });
+  });
+
+  test.each([
+    ['=1+1', "'=1+1"],
+    [' @SUM(A1)', "' @SUM(A1)"],
+    ['-2+3', "'-2+3"],
+    ['\tx', `"'\tx"`],
+    ['a;=1', `"a;'=1"`],
+    ['-12.50', '-12.50'],
+    ['say "a, b"', '"say ""a, b"""'],
+    ['', '""'],
+  ])('CSV writes %j as %j, in a header too', (value, field) => {
+    expect(csvLines({ columns: [{ name: value }], rows: [[value]] })).toEqual([field, field]);
+  });
+});
+
+describe('sallyport mcp serve', () => {
+  const serve = (...args) => sallyport('mcp', 'serve', ...args);
+  const namesOf = async (client) => (await client.listTools()).tools.map(({ name }) => name);
+
+  test.each([
+    ['stdio', false],
+    ['stdio', true],
+    ['http', false],
+    ['http', true],
+  ])('serves the SQL tools over %s (stateless: %s)', async (transport, stateless) => {
+    const { connect, listen, recorded } = shop();
+    const token = 'a-token-for-this-test';
+    const target = transport === 'http' ? await listen(serve('--port', '0'), { SALLYPORT_MCP_TOKEN: token }) : serve();
+    const client = await connect(target, { stateless, token });
+    expect(await namesOf(client)).toEqual(
+      expect.arrayContaining(['execute_sql', 'get_datasource_schema', 'list_datasources']),
+    );
+    expect((await client.call('list_datasources')).structuredContent).toEqual({
+      datasources: [{ name: 'shop', dialect: 'sqlite', governed: true }],
+    });
+    expect(textOf(await client.call('get_datasource_schema'))).not.toMatch(/salary|vault/);
+    expect(JSON.parse(textOf(await client.call('execute_sql', { sql: 'SELECT count(*) FROM staff' })))).toMatchObject({
+      governed: true,
+      rows: [[3]],
+    });
+    const refused = await client.call('execute_sql', { sql: 'SELECT nme FROM staff' });
+    expect(refused.isError).toBe(true);
+    expect(textOf(refused)).toContain('The nearest name is name. staff has: id, name, dept.');
+    expect(recorded().map(({ server, decision }) => `${server} ${decision}`)).toEqual([
+      ...Array(3).fill('sallyport allow'),
+      'sallyport deny',
+    ]);
+  });
+
+  test('a caller sees only its tools and its subject areas', async () => {
+    const client = await shop().connect(serve('--user', 'guest', '--tools', '*_sql,*datasource*'));
+    expect(await namesOf(client)).toEqual(['execute_sql', 'get_datasource_schema']);
+    await expect(client.call('list_datasources')).rejects.toThrow('no tool');
+    expect(textOf(await client.call('execute_sql', { sql: 'SELECT dept FROM staff' }))).toContain(
+      'staff has: id, name.',
+    );
+  });
+
+  test('a mistaken --tools is a usage error', () => {
+    expect(shop().cli(['mcp', 'serve', '--tools', 'exec_sql'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('"execute_sql"'),
+    });
+  });
+});
+
+describe("another server's SQL tool", () => {
+  test('a binding holds it to the gate and a model, and no allow rule or approval lifts that', async () => {
+    const { connect, calls, gate } = mcpProject({
+      tools: { allow: ['note'] },
+      rules: [{ id: 'anything', decision: 'allow', when: { tool: ['note'] } }],
+      bindings: { note: { args: { text: 'sql' }, sql: { model: shopModel('snowflake') } } },
+    });
+    const client = await connect(proxy('--', ...FIXTURE));
+    for (const text of ['DELETE FROM staff', 'SELECT salary FROM staff'])
+      expect(textOf(await client.call('note', { text }))).toMatch(/denied.*sql\.refused.*"governed":true/s);
+    expect([calls(), await (await gate()).approvals()]).toEqual([[], []]);
+    expect((await client.call('note', { text: 'SELECT name FROM staff' })).isError).toBeFalsy();
+  });
+
+  test('is not held to a datasource only because it is called execute_sql', async () => {
+    const { connect, recorded } = shop();
+    await (await connect(proxy('--', ...FIXTURE)))
+      .call('execute_sql', { sql: 'SELECT * FROM elsewhere' })
+      .catch(() => {});
+    expect(recorded()).toMatchObject([{ decision: 'allow' }]);
+  });
+});
