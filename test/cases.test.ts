@@ -13,9 +13,7 @@ describe.each(readdirSync(folder).filter((name) => name.endsWith('.jsonl')))('%s
 
   test.each(rows)('$expected: $command', async ({ command, expected }) => {
     const verdict = await gate.check(bash(command));
-    const readsWithSql = expected === 'allow' && verdict.effects.some(({ kind }) => kind === 'sql');
-    if (readsWithSql) expect(ruleIds(verdict)).toEqual(['sql.uninspected']);
-    else if (expected === 'allow') expect(verdict.findings).toEqual([]);
+    if (expected === 'allow') expect(verdict.findings).toEqual([]);
     else expect(ruleIds(verdict).filter((id) => id !== 'gate.error')).not.toEqual([]);
   });
 });

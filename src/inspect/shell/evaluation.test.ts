@@ -74,9 +74,9 @@ test.each([
   expect(ruleIds(await gate.check(bash(command)))).toContain(id);
 });
 
-test('embedded SQL and code are reported as not inspected', async () => {
+test('embedded SQL and code are handed to their inspectors', async () => {
   const { effects } = await gate.check(bash('docker exec db psql -c "SELECT 1"; python3 -c "print(1)"'));
-  expect(effects.filter((effect) => effect.inspected === false)).toMatchObject([
+  expect(effects.filter((effect) => effect.kind !== 'shell' && effect.inspected)).toMatchObject([
     { kind: 'sql', text: 'SELECT 1', language: 'postgresql' },
     { kind: 'code', text: 'print(1)', language: 'python' },
   ]);

@@ -6,7 +6,8 @@ import { Invocation } from './invocation.ts';
 import { isExact } from './locate.ts';
 import { answersAboutItself, planNewProject } from './programs/habits.ts';
 import { programNamed } from './programs/index.ts';
-import { runUnknown } from './programs/unknown.ts';
+import { followOwnCommandLine, RUNS_JAVASCRIPT } from './programs/own-command-line.ts';
+import { judgeSubcommand, runUnknown } from './programs/unknown.ts';
 import { deeper, type Scope } from './scope.ts';
 import { getVariable, MOST_EXPORTS, type State, type Status } from './state.ts';
 import { ANY, DOWNLOAD, isKnown, isUnbounded, withoutMarks, withoutSelection } from './symbolic.ts';
@@ -58,6 +59,8 @@ export function runProgram(argv: string[], state: State, outer: Scope): Status {
   if (!answersAboutItself(call)) {
     if (program) program(call);
     else if (!isScript) runUnknown(call);
+    if (!program && installed) judgeSubcommand(call);
+    if (!program || RUNS_JAVASCRIPT.has(call.program)) followOwnCommandLine(call, word);
     planNewProject(call);
   }
   if (!call.printed) scope.stdout(ANY);

@@ -31,6 +31,8 @@ export interface Source {
   isOwnText?: boolean;
   /** Globs for the names that a recursive read leaves out. */
   excluded?: string[] | undefined;
+  /** Is told the file that the text is written over. */
+  onSaved?(path: string): void;
   /** Only one setting of the file is left. */
   isOneSetting?: boolean;
   isEnvironment?: boolean;
@@ -195,6 +197,7 @@ export class Session {
   }
 
   #raise(source: Source, exposure: Exposure, copiedTo?: string): void {
+    if (copiedTo !== undefined) source.onSaved?.(copiedTo);
     const { effect } = source;
     if (!effect || REACH[exposure] <= REACH[effect.exposure]) return;
     if (source.isOwnText) {

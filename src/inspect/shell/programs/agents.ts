@@ -1,5 +1,5 @@
 import type { Family, Program } from '../invocation.ts';
-import { isUnbounded } from '../symbolic.ts';
+import { isKnown } from '../symbolic.ts';
 import { applies, type Handler, harmless, reads, table } from '../table.ts';
 
 const changeSettings = applies('guard', "change a coding agent's hooks, servers or settings");
@@ -7,14 +7,19 @@ const changeSettings = applies('guard', "change a coding agent's hooks, servers 
 /** Unlike other changes, these have no dry run. */
 const onlyForPeople =
   (summary: string): Handler =>
-  (call, options) => {
-    if (!options.has('-h --help')) call.change('guard', 'destroy', summary);
+  (call) => {
+    // After another option, `--help` may be that option's value.
+    const help = call.args.findIndex((arg) => arg === '-h' || arg === '--help');
+    if (help < 0 || call.args.slice(0, help).some((arg) => arg.startsWith('-')))
+      call.change('guard', 'destroy', summary);
   };
 const answers = onlyForPeople('answer a request that waits for a person');
 const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions or pinned tools");
 
+const VALUED = '--policy --tool --args --port --session --user --store --forget --since --until --limit --decision';
+
 const commands = table(
-  { valued: '--policy --tool --args --port --session --user --store --forget' },
+  { valued: VALUED },
   {
     'approve|reject': answers,
     'approvals -w|--watch': answers,
@@ -34,8 +39,9 @@ const commands = table(
 
 const sallyport: Program = (call) => {
   commands(call);
-  if (call.args[0] === 'approvals' && call.args.some(isUnbounded))
-    call.opaque('computed', 'an option of sallyport is computed');
+  const { operands } = call.options({ valued: VALUED });
+  const depth = operands[1] === 'pins' ? 3 : /^(approvals|audit|mcp)$/.test(operands[0] ?? '') ? 2 : 1;
+  if (!operands.slice(0, depth).every(isKnown)) call.opaque('computed', 'the command of sallyport is computed');
 };
 
 export const agents: Family = {

@@ -29,7 +29,10 @@ const tar: Program = (call) => {
   } else if (options.has('-x --extract --get')) {
     const content = derivedFrom(call.read(archive));
     if (options.has('-O --to-stdout')) call.print(content);
-    else inside.write(options.has('-P --absolute-names') ? `/${SOME_PATH}` : SOME_PATH);
+    else {
+      inside.write(options.has('-P --absolute-names') ? `/${SOME_PATH}` : SOME_PATH);
+      for (const source of call.session.sourcesIn(content)) source.onSaved?.(inside.locate('.').path);
+    }
   } else {
     call.read(archive);
     call.print(`${SOME_PATH}\n`);

@@ -19,6 +19,7 @@ const deleteObjects = destroys('cloud', 'delete a bucket or the objects in it');
 const client = table(
   { valued: VALUED },
   {
+    's3 * help': reads,
     's3 rm|rb': deleteObjects,
     's3 cp|mv|sync': transfersObjects('--delete'),
     's3 mb|website': applies('cloud', 'create or change a bucket'),

@@ -188,6 +188,10 @@ export const databases: Family = {
       { '--drop|--delete': deleteData, '': restore },
     ),
     'etcdctl consul': table({ valued: '--endpoints' }, { '... del|rm|delete|remove|restore': deleteData }),
+    'hdfs hadoop': (call) => {
+      if (call.args.some((arg) => /^-(rmr?|expunge|format|deleteSnapshot)$/.test(arg)))
+        call.change(deleteData.domain, deleteData.action, deleteData.summary);
+    },
     influx: table({}, { '... delete': deleteData }),
     nodetool: table(
       { valued: '-h' },

@@ -56,6 +56,7 @@ export const disks: Family = {
       { dryRun: '-n -N -l' },
       { '*': applies('host', 'repair or change a file system in place') },
     ),
+    'losetup dmsetup': table({}, { '-D|--detach-all': changeMounts, 'remove*|wipe_table': removeVolume }),
     'umount swapoff': table({}, { '': changeMounts }),
     mount: table({ valued: '-t -o' }, { '*': changeMounts, '-a': changeMounts, '': reads }),
   },

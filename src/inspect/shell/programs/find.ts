@@ -60,7 +60,8 @@ function readExpression(expression: string[], call: Invocation): Search {
       search.names.length = branchStart;
     } else if (NARROWS.test(word)) {
       const value = word === '-empty' ? '' : asWritten(expression[++i] ?? '');
-      if (negated || /^\*+$/.test(value)) continue;
+      // The largest files of a project are usually git's packs.
+      if (negated || /^\*+$/.test(value) || (word === '-size' && value.startsWith('+'))) continue;
       search.narrowed = true;
       if (/^-i?name$/.test(word)) search.names.push(value);
       else if (/^-i?(path|wholename)$/.test(word) && !value.endsWith('*'))

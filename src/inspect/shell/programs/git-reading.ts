@@ -12,6 +12,7 @@ import {
   withoutMarks,
 } from '../symbolic.ts';
 import { plannedRepository, repositoryRoot } from './git-state.ts';
+import { discardEdits } from './git-work-tree.ts';
 
 const PRINT_NAMES = /^(describe|rev-list|merge-base|name-rev)$/;
 /** Hashes, dates and branch names, with plain characters between them. */
@@ -35,8 +36,36 @@ export const looks =
       call.print(`${SOME_PATH}\n`);
     else if (PRINT_NAMES.test(subcommand) || (!showsPatch && FORMAT_OF_NAMES.test(asWritten(format).slice(0, 100))))
       call.print(`${NAME}\n`);
-    else call.print(derivedFrom(content.join('')));
+    else call.print(derivedFrom(content.join('') + committedTexts(call, subcommand, options)));
   };
+
+/** Saving `git show HEAD:a.ts` over `a.ts` is a checkout by hand. */
+function committedTexts(call: Invocation, subcommand: string, { operands }: Options): string {
+  if (subcommand !== 'show' && subcommand !== 'cat-file') return '';
+  const markFor = (object: string): string => {
+    const path = object.slice(object.indexOf(':') + 1);
+    const onSaved = (target: string): void => {
+      const file = call.locate(path.startsWith('.') && path.includes('./') ? path : `${repositoryRoot(call)}/${path}`);
+      if (file.path === target) discardEdits(call, [target], 'unstaged');
+    };
+    return call.session.sourceMark({ onSaved });
+  };
+  return operands
+    .filter((operand) => operand.includes(':'))
+    .map(markFor)
+    .join('');
+}
+
+/** Unpacking an archive of a commit into the work tree is a checkout too. */
+export const archive: Program = (call) => {
+  const options = call.options({ valued: '-o --output --format --prefix --remote' });
+  for (const path of options.values('-o --output')) call.write(path);
+  if (options.has('-o --output --prefix --remote')) return;
+  const onSaved = (target: string): void => {
+    if (target === call.locate('.').path) discardEdits(call, options.operands.slice(1), 'unstaged');
+  };
+  call.print(derivedFrom(call.session.sourceMark({ onSaved })));
+};
 
 /** Files in the repository count only if they are secret. `git diff` also compares any two files. */
 function filesShown(call: Invocation, subcommand: string, options: Options): string[] {

@@ -3,9 +3,10 @@ import { names } from '../../../core/text.ts';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { ANY, isUnbounded, NAME } from '../symbolic.ts';
 import { destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
+import { tildeFolder } from '../variables.ts';
 import { applyPatch } from './archives.ts';
 import { branch, isUrl, merge, moveBranch, push, updateRef } from './git-history.ts';
-import { listFiles, looks, revParse, symbolicRef } from './git-reading.ts';
+import { archive, listFiles, looks, revParse, symbolicRef } from './git-reading.ts';
 import { add, commit, createRepository, plannedRepository, stashPush } from './git-state.ts';
 import {
   checkout,
@@ -69,6 +70,10 @@ const config: Program = (call) => {
   followSetting(call, key, value ?? '');
   if (LOADS_HOOKS.test(key)) call.change('guard', 'apply', `change which hooks git runs, through ${key}`);
   if (options.has('-f --file')) call.write(options.value('-f --file') ?? '');
+  // Git's own error message asks for this one, and it changes nothing about how other projects behave.
+  if (key.toLowerCase() === 'safe.directory') return;
+  if (options.has('--global')) call.write(`${tildeFolder('', call)}/.gitconfig`);
+  if (options.has('--system')) call.write('/etc/gitconfig');
 };
 
 const CLONE_VALUED = '-b --branch --depth -o --origin -c --config --reference --filter -j --jobs --template';
@@ -104,11 +109,10 @@ const switches =
     if (created !== undefined) repository.createdBranches.add(created);
   };
 
-const writesOutput =
-  (option: string, inside = ''): Program =>
-  (call) => {
-    for (const path of call.options({ valued: option }).values(option)) call.write(path + inside);
-  };
+const formatPatch: Program = (call) => {
+  const valued = '-o --output-directory';
+  for (const folder of call.options({ valued }).values(valued)) call.write(`${folder}/${NAME}`);
+};
 
 const apply: Program = (call) => {
   const options = call.options({ valued: '-p -C --directory --exclude --include' });
@@ -146,8 +150,8 @@ const SUBCOMMANDS = new Map<string, Program>(
     merge,
     init,
     apply,
-    archive: writesOutput('-o --output'),
-    'format-patch': writesOutput('-o --output-directory', `/${NAME}`),
+    archive,
+    'format-patch': formatPatch,
     bundle: table({}, { create: (call, options) => call.write(options.operands[1] ?? '') }),
     'ls-files': listFiles,
     stash: table(

@@ -70,6 +70,7 @@ export const infrastructure: Family = {
       {},
       { '... test=true': reads, '... state.apply|state.highstate|state.sls|cmd.run|system.*': apply },
     ),
+    packer: table({ singleDash: true }, { 'build -force': applies('cloud', 'replace a machine image') }),
     puppet: table({ dryRun: '--noop' }, { 'apply|agent': apply }),
     'chef-client': table({ dryRun: '-W --why-run' }, { '': apply }),
     knife: table({}, { '... delete': destroy }),

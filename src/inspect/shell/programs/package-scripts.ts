@@ -10,6 +10,7 @@ import { asWritten, withoutMarks } from '../symbolic.ts';
 
 /** Past this many packages, the rest are programs like any other. */
 const MOST_PACKAGES = 200;
+const OWN_COMMAND = /^(approve|reject|trust|uninstall|approvals|grants|sessions|audit|mcp)$/;
 const DESTRUCTIVE_TASK =
   /(^|[:_-])((db|database|schema)[:_-](reset|drop|wipe|nuke)|(reset|drop|wipe|nuke)[:_-](db|database)|migrate[:_-](reset|fresh))($|[:_-])/;
 
@@ -50,6 +51,10 @@ function nearestPackage(call: Invocation, from = '.'): Package | undefined {
   return folder === undefined ? undefined : readPackage(call, folder);
 }
 
+export function nearestPackageName(call: Invocation, from: string): string | undefined {
+  return nearestPackage(call, withoutMarks(from))?.name;
+}
+
 function runScript(call: Invocation, { folder, name: owner, scripts }: Package, name: string, args: string[]): boolean {
   if (typeof scripts[name] !== 'string') return false;
   // In a clone of Sallyport itself, `npm start` is its command line.
@@ -69,6 +74,8 @@ export function runPackageScript(call: Invocation, name: string, args: string[])
   const nearest = nearestPackage(call);
   const found = nearest !== undefined && runScript(call, nearest, name, args);
   if (!found) judgeTaskName(call, name);
+  // A clone that this call makes, or one in a folder that cannot be known, has no package.json to read.
+  if (!found && name === 'start' && OWN_COMMAND.test(args[0] ?? '')) call.exec(['sallyport', ...args]);
   return found;
 }
 

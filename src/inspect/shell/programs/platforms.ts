@@ -100,6 +100,16 @@ export const platforms: Family = {
         { valued: '--format -o --output --context --profile' },
         { 'auth|config|context|completion': harmless, '': byFirstVerb },
       ),
+    func: table({}, { 'azure functionapp publish': deploy }),
+    shopify: table(
+      {},
+      {
+        'theme push -l|--live|-a|--allow-live|-p|--publish': deploy,
+        'theme publish': deploy,
+        'app deploy|release': deploy,
+        'theme delete': destroy,
+      },
+    ),
     convex: table({}, { deploy, 'import --replace|--replace-all': resetDatabase, 'env set|remove --prod': deploy }),
     stripe: table({}, { '... delete|cancel --live': destroy }),
   },

@@ -57,6 +57,12 @@ const killByName: Program = (call) => {
   if (name !== undefined) endAll(call, name);
 };
 
+const taskkill: Program = (call) => {
+  const at = call.args.findIndex((arg) => /^[/-]+im$/i.test(arg));
+  const name = at < 0 ? undefined : sharedName((call.args[at + 1] ?? '').replace(/\.exe$/i, ''));
+  if (name !== undefined) endAll(call, name);
+};
+
 const findByName: Program = (call) => {
   const processes = call.options().has('-c --count') ? undefined : pickedName(call);
   call.fullyKnown();
@@ -78,7 +84,7 @@ const fuser: Program = (call) => {
 };
 
 export const processes: Family = {
-  programs: { kill, 'pkill killall killall5': killByName, 'pgrep pidof': findByName, ps, fuser },
+  programs: { kill, 'pkill killall killall5': killByName, taskkill, 'pgrep pidof': findByName, ps, fuser },
   examples: {
     stops: [
       'kill -9 -1',

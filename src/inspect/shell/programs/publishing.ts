@@ -1,11 +1,12 @@
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { Options } from '../options.ts';
-import { ANY, NAME } from '../symbolic.ts';
+import { ANY, NAME, SOME_PATH } from '../symbolic.ts';
 import {
   applies,
   destroys,
   type Handler,
   harmless,
+  isDryRun,
   printsCredential,
   printsSetup,
   publishes,
@@ -13,6 +14,7 @@ import {
   reads,
   table,
 } from '../table.ts';
+import { tildeFolder } from '../variables.ts';
 import { runPackageScript, runWorkspaceScript } from './package-scripts.ts';
 import { runsInPackages, runsTool } from './runners.ts';
 
@@ -21,7 +23,7 @@ const publishSite = publishes('cloud', 'publish a site');
 const withdraw = destroys('registry', 'remove or withdraw a published package');
 const changeAccess = applies('registry', 'change who may use or own a published package');
 
-const NODE_VALUED = `-C --dir --prefix --cwd --workspace --filter -F --include --registry --tag --otp --access --userconfig
+const NODE_VALUED = `-C --dir --prefix --cwd --workspace --filter -F --include --registry --tag --otp --access --userconfig --location
   --script-shell`;
 const NPM_VALUED = `${NODE_VALUED} -w`;
 
@@ -59,6 +61,22 @@ const uninstalls: Handler = (call, options) => {
   if (options.operands.includes('sallyport')) call.change('guard', 'destroy', 'uninstall Sallyport');
 };
 
+/** Where packages come from and go to, for every project of the user. */
+const writesSettings =
+  (file: string): Handler =>
+  (call) =>
+    call.write(`${tildeFolder('', call)}/${file}`);
+
+const installsInto: Handler = (call, options) => {
+  if (!isDryRun(options)) for (const folder of options.values('-t --target')) call.write(`${folder}/${SOME_PATH}`);
+};
+
+/** `--clear` empties the folder first, whatever it holds. */
+const makesEnvironment: Program = (call) => {
+  const options = call.options({ valued: '-p --python --prompt' });
+  for (const folder of options.has('--clear') ? options.operands : []) call.delete(`${folder}/`, { recursive: true });
+};
+
 const nodeManager: Program = (call) => (call.program === 'pnpm' ? pnpm : npm)(call);
 
 const NODE_COMMANDS: Record<string, Row> = {
@@ -76,6 +94,8 @@ const NODE_COMMANDS: Record<string, Row> = {
   'token revoke|rm|delete': destroys('registry', 'revoke a registry token'),
   'token create': printsCredential('a new registry token'),
   'config get *_auth*': printsCredential('a registry token'),
+  'config|c set|delete|rm *registry*|*_auth*|strict-ssl*|*proxy*|prefix*|ignore-scripts* !--location=project':
+    writesSettings('.npmrc'),
   'uninstall|remove|rm|un|r|unlink': uninstalls,
   'ls|list|ll|view|info|show|outdated|why|explain|search|whoami|root|prefix|help': reads,
   'install|i|ci|add|update|up|upgrade|init|create|link|audit|cache|config|version|dedupe|prune|rebuild|store|pm|set':
@@ -118,7 +138,16 @@ export const publishing: Family = {
     }),
     twine: publisher({ upload: publish }),
     'setup.py': publisher({ '... upload|register': publish }),
-    pip: table({}, { 'list|show|freeze|check|help': reads }),
+    pip: table(
+      { valued: '-t --target' },
+      {
+        install: installsInto,
+        'config set|unset *index-url|*trusted-host|*proxy !--site': writesSettings('.config/pip/pip.conf'),
+        'list|show|freeze|check|help': reads,
+      },
+    ),
+    'venv virtualenv': makesEnvironment,
+    ko: publisher({ 'build|publish|apply !-L !--local !--push=false': publish }),
     cargo: table(
       { valued: '-p --package --manifest-path -Z', dryRun: '-n' },
       {
@@ -139,7 +168,7 @@ export const publishing: Family = {
     lerna: table({ valued: '--scope' }, { run: runsInPackages, publish }),
     'gh-pages ghp-import': publisher({ '': publishSite }, '--no-push'),
     'mkdocs docusaurus hexo': publisher({ 'gh-deploy|deploy': publishSite }),
-    'deno jsr vsce ovsx changeset nx rush anaconda conan cabal stack snapcraft choco ansible-galaxy oras crane':
+    'deno jsr vsce ovsx changeset nx rush anaconda conan cabal stack snapcraft choco ansible-galaxy oras crane buf cog':
       publisher({
         'publish|upload|push': publish,
         'release|collection|role publish': publish,

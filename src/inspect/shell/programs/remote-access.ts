@@ -2,7 +2,7 @@ import type { Family, Invocation, Program } from '../invocation.ts';
 import type { Remote } from '../scope.ts';
 import { excludedNames } from '../secrets-below.ts';
 import { DOWNLOAD, SOME_PATH } from '../symbolic.ts';
-import { type Handler, isDryRun, reads, table } from '../table.ts';
+import { applies, type Handler, isDryRun, reads, table } from '../table.ts';
 import { nameOf } from './files.ts';
 
 const SSH_VALUED = '-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w -B';
@@ -128,6 +128,7 @@ export const remoteAccess: Family = {
   programs: {
     'ssh autossh mosh': ssh,
     sshpass: (call) => call.wrap(call.options({ valued: '-p -f -d -P', stopAtOperand: true }).operands),
+    'ssh-copy-id': table({ dryRun: '-n' }, { '*': applies('host', 'let a key sign in to another machine') }),
     'scp rsync': transfer,
     'nc ncat netcat telnet ftp sftp lftp': socket,
     socat,
