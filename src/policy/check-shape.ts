@@ -14,6 +14,15 @@ const TYPES: Record<JsonType, { name: string; has(value: unknown): boolean }> = 
   null: { name: 'null', has: (value) => value === null },
 };
 
+/** What other guards call a decision. By spelling alone, the nearest to `ask` would be `allow`. */
+const MEANT = new Map<unknown, string>(
+  Object.entries({
+    review: 'ask prompt confirm warn hold',
+    deny: 'block forbid forbidden reject refuse error never',
+    allow: 'off ignore permit pass',
+  }).flatMap(([decision, words]) => words.split(' ').map((word) => [word, decision] as const)),
+);
+
 const plain = (name: unknown): string => String(name).toLowerCase().replace(/[-_ ]/g, '');
 
 /** Reads data as a policy, or says what is wrong with its shape. The result shares nothing that the loader changes. */
@@ -37,7 +46,10 @@ function read(given: unknown, schema: Schema, path: KeyPath, problems: Problem[]
     const choices = schema.enum.map(String);
     const choice = schema.enum.find((name) => typeof given !== 'object' && plain(name) === plain(given));
     return (
-      choice ?? reject(`${JSON.stringify(given)} is not one of ${choices.join(', ')}. ${suggestion(given, choices)}`)
+      choice ??
+      reject(
+        `${JSON.stringify(given)} is not one of ${choices.join(', ')}. ${suggestion(MEANT.get(typeof given === 'string' && plain(given)) ?? given, choices)}`,
+      )
     );
   }
   const isQuotedNumber =

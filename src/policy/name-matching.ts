@@ -28,16 +28,71 @@ function startsWith(line: string[], words: string[]): boolean {
   return words.every((word, index) => (index < line.length ? matchesWildcard(word, line[index] ?? '') : word === '*'));
 }
 
-/** Options may come anywhere, and the program may be named by its path or in another case. */
+/** By the program, the options that are one and the same. */
+const SPELLINGS: [RegExp, string[][]][] = [
+  [
+    /^(rm|cp|mv|chmod|chown)$/,
+    [
+      ['-f', '--force'],
+      ['-r', '-R', '--recursive'],
+    ],
+  ],
+  [
+    /^git$/,
+    [
+      ['-f', '--force'],
+      ['-d', '--delete'],
+    ],
+  ],
+  [
+    /^(npm|pnpm|yarn|bun)$/,
+    [
+      ['-g', '--global'],
+      ['-f', '--force'],
+    ],
+  ],
+  [
+    /^(kubectl|oc|helm)$/,
+    [
+      ['-n', '--namespace'],
+      ['-A', '--all-namespaces'],
+    ],
+  ],
+  [
+    /^curl$/,
+    [
+      ['-X', '--request'],
+      ['-k', '--insecure'],
+      ['-d', '--data'],
+    ],
+  ],
+];
+
+/** Options may come anywhere and in any spelling, and the program may have a path, a version or another case. */
 function mentions([program = '', ...args]: string[], [name = '', ...words]: string[]): boolean {
-  if (!matchesWildcard(posix.basename(name).toLowerCase(), posix.basename(program).toLowerCase())) return false;
+  const [wanted, given] = [posix.basename(name).toLowerCase(), posix.basename(program).toLowerCase()];
+  if (!matchesWildcard(wanted, given) && !(given.startsWith(wanted) && /^[\d.]+$/.test(given.slice(wanted.length))))
+    return false;
   const options = new Options(args);
+  const groups = SPELLINGS.find(([programs]) => programs.test(given))?.[1] ?? [];
+  const spellings = (option: string): string[] => groups.find((group) => group.includes(option)) ?? [option];
+  const has = (option: string): boolean => spellings(option).some((one) => options.flagNames.includes(one));
+  const hasValue = (option: string, value: string): boolean =>
+    spellings(option).some((one) =>
+      args.some(
+        (arg, index) =>
+          (args[index - 1] === one && matchesWildcard(value, arg)) ||
+          matchesWildcard(`${one}${one.length > 2 ? '=' : ''}${value}`, arg),
+      ),
+    );
+  const hasOption = (word: string): boolean => {
+    const equals = word.indexOf('=');
+    if (args.some((arg) => matchesWildcard(word, arg))) return true;
+    if (equals > 0) return hasValue(word.slice(0, equals), word.slice(equals + 1));
+    return has(word) || (/^-[a-zA-Z]+$/.test(word) && [...word.slice(1)].every((letter) => has(`-${letter}`)));
+  };
   let at = 0;
-  return words.every((word) => {
-    if (word.startsWith('-'))
-      return (
-        options.flagNames.includes(word) || args.some((arg) => matchesWildcard(word, arg)) || hasBundle(word, options)
-      );
+  const hasNextOperand = (word: string): boolean => {
     while (
       at < options.operands.length &&
       !matchesWildcard(word, options.operands[at] ?? '') &&
@@ -45,11 +100,16 @@ function mentions([program = '', ...args]: string[], [name = '', ...words]: stri
     )
       at++;
     return word === '*' || (at < options.operands.length && matchesWildcard(word, options.operands[at++] ?? ''));
+  };
+  return words.every((word, index) => {
+    if (word.startsWith('-')) return hasOption(word);
+    // A word after an option is its value or else an operand.
+    const option = words[index - 1] ?? '';
+    const start = at;
+    if (hasNextOperand(word)) return true;
+    at = start;
+    return option.startsWith('-') && hasValue(option, word);
   });
-}
-
-function hasBundle(word: string, options: Options): boolean {
-  return /^-[a-zA-Z]+$/.test(word) && [...word.slice(1)].every((letter) => options.flagNames.includes(`-${letter}`));
 }
 
 /** Patterns are a host, a glob such as `*.example.org`, or an address range. */

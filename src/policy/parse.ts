@@ -1,5 +1,5 @@
 /** Loaded only when there is a policy to read, which keeps the YAML library off the default path. */
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
 import { messageOf } from '../core/errors.ts';
 import { checkMeaning } from './check-meaning.ts';
 import { checkShape } from './check-shape.ts';
@@ -18,10 +18,13 @@ export function policyFromData(data: unknown, origin: Origin): PolicySource {
 /** Reads YAML, and so JSON too. */
 export function policyFromText(text: string, name: string, folder: string): PolicySource {
   const lineCounter = new LineCounter();
-  const parsed = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  const tidy = text.replace(/\r\n?/g, '\n').replace(/(?<=^|[\s:,-])\u00a0/g, ' ');
+  const parsed = parseDocument(tidy, { lineCounter, prettyErrors: false, merge: true });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = [...parsed.errors, ...parsed.warnings];
-  if (error) rejectProblems({ name, lineOf: () => lineAt(error.pos[0]) }, [{ path: [], message: `${error.message}.` }]);
+  if (error)
+    rejectProblems({ name, lineOf: () => lineAt(error.pos[0]) }, [{ path: [], message: explain(error, tidy) }]);
   const origin: Origin = { name, folder, lineOf: (path) => lineAt(offsetOf(parsed.contents, path)) };
   let data: unknown;
   try {
@@ -34,6 +37,12 @@ export function policyFromText(text: string, name: string, folder: string): Poli
     ]);
   }
   return policyFromData(data, origin);
+}
+
+function explain(error: YAMLError, text: string): string {
+  if (text.trimStart().startsWith('```')) return 'Take out the ``` lines around the policy.';
+  if (error.code === 'MULTIPLE_DOCS') return 'A policy is one YAML document. Take out this "---".';
+  return `${error.message}.`;
 }
 
 /** Where the deepest key of `path` that exists is written. */

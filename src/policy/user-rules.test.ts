@@ -91,3 +91,22 @@ test('overrides and secretFiles apply', async () => {
   expect(await decide({ overrides: { 'git.discard': 'allow' } }, bash('git reset --hard'))).toBe('allow');
   expect(await decide({ secretFiles: ['*.license'] }, bash('cat config/app.license'))).toBe('review');
 });
+
+test.each([
+  ['git push --force', 'git push -fu origin topic', 'git push --follow-tags'],
+  ['rm -rf', 'rm --recursive --force a', 'rm -f a'],
+  ['npm install -g', 'npm install a --global', 'npm install a'],
+  ['kubectl --context prod', 'kubectl get pods --context prod', 'kubectl get pods prod --context dev'],
+  ['kubectl --context prod*', 'kubectl get pods --context=prod-eu', 'kubectl get pods --context=dev'],
+  ['kubectl get --namespace=prod', 'kubectl -n prod get pods', 'kubectl -n dev get pods'],
+  ['git --no-pager log', 'git --no-pager log', 'git --no-pager diff'],
+  ['git push --force origin', 'git push origin -f', 'git push -f fork'],
+  ['git commit -m "wip"', 'git commit -m wip', 'git commit -m done'],
+  ['python', 'python3.12 a.py', 'pythonista'],
+  ['eval', 'eval ls', 'echo eval'],
+  ['source', 'source a.sh', 'cat source'],
+])('denying %j stops %j and not %j', async (pattern, stopped, passed) => {
+  const policy = { programs: { deny: [pattern] } };
+  expect(ruleIds(await judge(policy, bash(stopped)))).toContain('program.denied');
+  expect(ruleIds(await judge(policy, bash(passed)))).not.toContain('program.denied');
+});

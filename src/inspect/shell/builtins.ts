@@ -184,6 +184,9 @@ const locatesProgram = prints((args) => `/usr/bin/${args.at(-1)}\n`);
 
 const INERT = names('wait jobs fg bg disown umask ulimit shopt unalias dirs times help caller complete compgen bind');
 
+/** These count as programs, so that a policy can name them. */
+export const RUN_TEXT = names('eval source .');
+
 export const BUILTINS = new Map<string, Builtin>([
   ...[...INERT].map((name): [string, Builtin] => [name, prints(() => NAME)]),
   ...['export', 'declare', 'typeset', 'local', 'readonly'].map((name): [string, Builtin] => [name, declares(name)]),

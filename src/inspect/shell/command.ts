@@ -1,6 +1,6 @@
 import { Actor } from './actor.ts';
 import { applyAssignment } from './assignments.ts';
-import { BUILTINS } from './builtins.ts';
+import { BUILTINS, RUN_TEXT } from './builtins.ts';
 import type { Evaluate } from './flow.ts';
 import { withRedirects } from './redirects.ts';
 import type { Frame } from './scope.ts';
@@ -53,9 +53,16 @@ function dispatch(argv: string[], declared: Assignment[], frame: Frame, evaluate
     while (argv[start] === '-p' || argv[start] === '--');
   }
   const builtin = BUILTINS.get(argv[start] ?? '');
+  if (builtin && RUN_TEXT.has(argv[start] ?? '')) recordRun(argv.slice(start), frame);
   if (builtin) return builtin(argv.slice(start + 1), frame, declared);
   const { state, scope } = frame;
   return [{ state, status: scope.interpreter.runProgram(argv.slice(start), state, scope) }];
+}
+
+function recordRun(argv: string[], frame: Frame): void {
+  const { session, script } = frame.scope;
+  const [program = '', ...args] = argv.map((word) => session.display(word));
+  new Actor(frame, session.stepOf(argv)).add({ kind: 'run', program, args, wrapper: true, ...(script && { script }) });
 }
 
 function callFunction(body: SyntaxNode, [name = '', ...args]: string[], frame: Frame, evaluate: Evaluate): Outcome[] {

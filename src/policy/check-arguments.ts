@@ -1,0 +1,55 @@
+/** Finds what a policy says about tools' arguments that could never take effect. */
+import { editDistance } from '../core/nearest.ts';
+import { LANGUAGES, languageNamed } from '../inspect/code/languages.ts';
+import { dialectNamed, unknownDialect } from '../inspect/sql/dialects.ts';
+import type { ArgumentCondition, Binding, PolicyDocument } from './document.ts';
+import type { Problem } from './problem.ts';
+import { WELL_KNOWN_BINDINGS } from './well-known-tools.ts';
+
+export function checkArguments({ rules = [], bindings = {} }: PolicyDocument): Problem[] {
+  const inRules = rules.flatMap(({ when }, index) =>
+    Object.entries(when.args ?? {}).map(([name, condition]) => ({
+      path: ['rules', index, 'when', 'args', name],
+      message: nameMistake(name, when.tool ?? [], bindings) ?? conditionMistake(condition),
+    })),
+  );
+  const inBindings = Object.entries(bindings).flatMap(([tool, { args }]) =>
+    Object.entries(args).map(([name, spec]) => ({
+      path: ['bindings', tool, 'args', name, 'language'],
+      message: typeof spec === 'string' ? undefined : languageMistake(spec.role, spec.language),
+    })),
+  );
+  return [...inRules, ...inBindings].flatMap(({ path, message }) => (message ? { path, message } : []));
+}
+
+/** Not every valid name is listed, so only one that is a slip of the hand away from a listed one is a mistake. */
+function slipFor(name: string, listed: string[]): string | undefined {
+  if (listed.includes(name) || name.length < 5 || name.length > 100) return undefined;
+  const letters = (word: string): string => [...word].sort().join('');
+  const meant = listed.find((other) => editDistance(name, other) === 1 || letters(name) === letters(other));
+  return meant && `Did you mean "${meant}"?`;
+}
+
+function nameMistake(name: string, tools: string[], own: Record<string, Binding>): string | undefined {
+  const bound = tools.map((tool) => (Object.hasOwn(own, tool) ? own[tool] : WELL_KNOWN_BINDINGS.get(tool)));
+  if (bound.includes(undefined)) return undefined;
+  const hint = slipFor(
+    name,
+    bound.flatMap((binding) => Object.keys(binding?.args ?? {})),
+  );
+  return hint && `No such argument is known for ${tools.join(' or ')}. ${hint}`;
+}
+
+function conditionMistake({ above, below, matches, not }: ArgumentCondition): string | undefined {
+  if (above !== undefined && below !== undefined && above >= below)
+    return `No number is above ${above} and below ${below}. For a number outside a range, use "not".`;
+  const [, body, flags] = /^\/(.+)\/([gi]{1,2})$/.exec(matches ?? not?.matches ?? '') ?? [];
+  return body && `A pattern has no slashes around it. Did you mean "${flags?.includes('i') ? '(?i)' : ''}${body}"?`;
+}
+
+function languageMistake(role: string, language: string | undefined): string | undefined {
+  if (language === undefined) return undefined;
+  if (role === 'sql') return language === 'generic' || dialectNamed(language) ? undefined : unknownDialect(language);
+  const hint = role === 'code' && !languageNamed(language) ? slipFor(language, LANGUAGES) : undefined;
+  return hint && `This language is not known. ${hint}`;
+}
