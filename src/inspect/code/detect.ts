@@ -8,15 +8,15 @@ const SIGNS: [Language, RegExp, ...RegExp[]][] = [
   [
     'python',
     /^[ \t]*(?:(?:async )?def \w+\(.*(?::|[,(])[ \t]*$|from [\w.]+ import |import [\w.]+(?: as \w+|(?:, [\w.]+)*)[ \t]*$|class \w+(?:\(.*\))?:[ \t]*$)/m,
-    /\b(?:os|subprocess|pickle|cPickle|hashlib|requests|urllib|random|shutil|yaml|cursor|tempfile|sys)\.[a-z_]+[(.[]/,
-    /\b(?:self\.\w|None\b|True\b|False\b|elif |print\(|getattr\(|request\.(?:args|form|GET|POST))|(?<![\w.$])open\(/,
+    /\b(?:os|subprocess|pickle|cPickle|hashlib|requests|urllib|random|shutil|yaml|cursor|tempfile|sys|dill|httpx|aiohttp|pd|np)\.[a-z_]+[(.[]/,
+    /\b(?:self\.\w|None\b|True\b|False\b|elif |async with |app\.config\[|\bPath\(|print\(|getattr\(|request\.(?:args|form|GET|POST))|(?<![\w.$])open\(/,
     /\bf["']|["']\.format\(|["'] % [\w(]|^[ \t]*(?:if|for|with|while) .*:[ \t]*$|\bdef \w+\(.*\):/m,
   ],
   [
     'javascript',
     /\b(?:const|let) (?:[\w$]+|[{[].*[}\]])(?:: [\w<>[\]]+)? = |\brequire\(["']|^import .*["'];?[ \t]*$|^export (?:default|const|function|class|async)\b|\bconsole\.log\(/m,
     /\bfunction\b[ \w]*\((?!\$)|\) => |\b\w+ => [^'"$\d]|\bvar \w+ = /,
-    /\b(?:document|window|JSON|fs|axios|child_process)\.\w|\.(?:inner|outer)HTML\b|\bMath\.random\b|\breq\.(?:query|body|params)\b|dangerouslySetInnerHTML|\bnew Function\(|\b(?:fetch|setTimeout|execSync)\(/,
+    /\b(?:document|window|JSON|fs|axios|child_process)\.\w|\b(?:inner|outer|insertAdjacent)HTML\b|\$\(['"]|\bMath\.random\b|\breq\.(?:query|body|params)\b|dangerouslySetInnerHTML|\bnew Function\(|\b(?:fetch|setTimeout|setInterval|execSync|knex)\(/,
     /`[^`\n]*\$\{| [=!]== /,
   ],
   [
@@ -36,24 +36,24 @@ const SIGNS: [Language, RegExp, ...RegExp[]][] = [
     'java',
     /\bpublic (?:final |abstract )?(?:class|interface|enum) |\bSystem\.(?:out|err)\.|^import (?:static )?\w+\.[\w.*]+;|^package [\w.]+;/m,
     /^[ \t]*(?:(?:private|public|protected|static|final) )*(?:[A-Z]\w*(?:<.*>|\[\])?|int|void) \w+(?: = .*;|\(.*\{)/m,
-    /\bRuntime\.getRuntime\b|\bClass\.forName\b|\.(?:getParameter|executeQuery|getInstance)\(|@Override\b/,
+    /\bRuntime\.getRuntime\b|\bClass\.forName\b|\bnew ProcessBuilder\(|\bFiles\.[a-z]|@\w+Mapping\b|\.(?:getParameter|executeQuery|getInstance)\(|@Override\b/,
   ],
   [
     'ruby',
     /^[ \t]*(?:class \w+ < [\w:]+[ \t]*$|require(?:_relative)? ["']|puts )|\.each(?:_\w+)? do\b| do \|\w/m,
     /^[ \t]*end[ \t]*$/m,
-    /#\{|\bparams\[:|\b(?:Marshal|YAML)\.load\b|\bDigest::/,
+    /#\{|\bparams\[:|\b(?:Marshal|YAML)\.(?:unsafe_)?load\b|\bFileUtils\.|\.to_[si]\b|\bDigest::/,
     /^[ \t]*def [\w.?!]+(?:\(.*\))?[ \t]*$/m,
   ],
   [
     'sql',
     /^(?:\s|--.*\n){0,200}(?:SELECT\s[\s\S]*?\bFROM\b|INSERT\s+INTO\b|UPDATE\s+\S+\s+SET\b|DELETE\s+FROM\b|(?:CREATE|ALTER|DROP)\s+(?:OR\s+REPLACE\s+)?(?:TABLE|INDEX|VIEW|USER|ROLE|DATABASE|FUNCTION|PROCEDURE)\b|DECLARE\s+@|WITH\s+\w+\s+AS\s*\()/i,
-    /^(?:SELECT|EXEC|GRANT)\b/m,
+    /^(?:SELECT|EXEC(?:UTE)?|GRANT)\b/m,
   ],
   [
     'bash',
     /^[ \t]*(?:(?:if|while) \[\[? |(?:fi|esac|done)[ \t]*$|set -[eux])/m,
-    /^[ \t]*(?:\$ )?(?:sudo|chmod|chown|curl|wget|apt(?:-get)?|npm|pip3?|git|docker|cd|rm|mkdir|cat|ls|echo|eval|export|bash|sh) [^=(]/m,
+    /^[ \t]*(?:\$ )?(?:sudo|chmod|chown|curl|wget|apt(?:-get)?|npm|pip3?|git|docker|cd|rm|mkdir|cat|ls|echo|eval|export|bash|sh|mysql|psql) [^=(]/m,
     /^\w+=\S|"\$[\w{(]/m,
   ],
 ];

@@ -1,7 +1,7 @@
+import { MASK } from '../text/masks.ts';
 import { findSecrets } from '../text/secrets.ts';
 import type { Span } from './read/value.ts';
 
-const MASK = '[REDACTED]';
 /** A secret that starts before the excerpt or ends after it must still be recognised. */
 const MARGIN = 300;
 

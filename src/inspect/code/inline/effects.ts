@@ -19,17 +19,20 @@ import { type Actions, OPERATIONS, type Operation } from './operations.ts';
 const SOMETHING = '…';
 const DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|tty|fd\/\d+)$/;
 const ENVIRONMENT = /^(?:os\.environ|process\.env|ENV)\.(\w+)$/;
+const DOWNLOADED = /(?:urlopen|(?:requests|httpx|HTTP)\.get|fetch)\(\)/;
 
 class Recorder implements Actions {
   readonly #effects: Effect[] = [];
   readonly #reads: ReadEffect[] = [];
   /** The names of variables, by where the call that reads each ends. */
   readonly #variables = new Map<number, string>();
+  readonly #language: Language;
   readonly #facts: Facts;
   #cwd: string | undefined;
   #prints = false;
 
-  constructor(cwd: string, facts: Facts) {
+  constructor(language: Language, cwd: string, facts: Facts) {
+    this.#language = language;
     this.#cwd = cwd;
     this.#facts = facts;
   }
@@ -89,9 +92,27 @@ class Recorder implements Actions {
     if (parsed) this.#effects.push(connectTo(parsed, sendsData));
   }
 
+  connectToHost(host: Value | undefined, port: Value | undefined): void {
+    if (host?.kind !== 'literal') return;
+    const name = /:.*:/.test(host.text) ? `[${host.text}]` : host.text;
+    const url = parseUrl(`http://${name}${port && /^\d+$/.test(port.text) ? `:${port.text}` : ''}`);
+    if (url) this.#effects.push(connectTo(url, true));
+  }
+
+  evaluate(code: Value | undefined): void {
+    if (code?.kind === 'literal') {
+      const place = this.#cwd !== undefined && { cwd: this.#cwd };
+      this.#effects.push({ kind: 'code', text: code.text, language: this.#language, ...place, inspected: false });
+    } else if (DOWNLOADED.test(code?.path ?? '')) {
+      this.#effects.push(opaque('download', 'the code would run text from the network'));
+    }
+  }
+
   print(values: Value[]): void {
     this.#prints ||= values.some((value) => value.risks !== 0);
     for (const value of values) {
+      if (/^(os\.environ|process\.env|ENV)$/.test(value.path))
+        this.#effects.push({ kind: 'secret', name: 'the environment', exposure: 'shown' });
       const name =
         ENVIRONMENT.exec(value.path)?.[1] ?? (value.path.endsWith('()') ? this.#variables.get(value.end) : undefined);
       if (name && isSecretName(name)) this.#effects.push({ kind: 'secret', name: `$${name}`, exposure: 'shown' });
@@ -136,7 +157,7 @@ function operationsOf(family: string): CallTable<Operation> {
 export function effectsOfCode(code: string, language: Language, cwd: string, facts: Facts): Effect[] {
   const family = familyOf(language);
   if (family === 'bash') return [{ kind: 'shell', text: code, cwd, inspected: false }];
-  const recorder = new Recorder(cwd, facts);
+  const recorder = new Recorder(language, cwd, facts);
   const operations = operationsOf(family);
   try {
     readCode(lex(code, language).tokens, family, {

@@ -14,6 +14,9 @@ export interface Actions {
   /** One value is a command line, and several are a program with its arguments. */
   run(words: Value[], folder?: Value): void;
   connect(url: Value | undefined, sendsData: boolean): void;
+  connectToHost(host: Value | undefined, port: Value | undefined): void;
+  /** Runs text as code in the same language. */
+  evaluate(code: Value | undefined): void;
   print(values: Value[]): void;
   /** Reads a variable of the environment. */
   variable(name: Value | undefined, call: Call): void;
@@ -33,14 +36,17 @@ const permits =
 const deletes =
   (recursive: boolean): Operation =>
   (call, act) => {
-    for (const path of call.args[0]?.items ?? [first(call)]) act.delete(path, recursive);
+    for (const path of call.args[0]?.items ?? call.args[0]?.turns ?? [first(call)]) act.delete(path, recursive);
   };
+const removes: Operation = (call, act) => deletes(isSwitchedOn(option(call, 'recursive')))(call, act);
 const copies =
   (moves: boolean): Operation =>
   (call, act) =>
     act.copy(first(call), argument(call, 1, 'dst'), moves);
 const enters: Operation = (call, act) => act.changeFolder(first(call));
 const prints: Operation = (call, act) => act.print(call.args);
+const evaluates: Operation = (call, act) => act.evaluate(call.args[0]);
+const links: Operation = (call, act) => act.write(call.args[1]);
 const readsVariable: Operation = (call, act) => act.variable(call.args[0], call);
 
 function open(act: Actions, path: Value | undefined, mode: Value | undefined): void {
@@ -85,16 +91,22 @@ export const OPERATIONS: Record<string, [calls: string, Operation][]> = {
   python: [
     ['open io.open codecs.open', opens],
     [under('os', 'remove unlink rmdir removedirs'), deletes(false)],
-    ['shutil.rmtree', deletes(true)],
+    ['shutil.rmtree rmtree', deletes(true)],
     [under('shutil', 'copy copy2 copyfile copytree'), copies(false)],
     ['shutil.move os.rename os.replace', copies(true)],
     ['os.truncate', writes],
+    ['os.symlink os.link', links],
     ['os.mkdir os.makedirs', makes],
     ['os.chmod', permits(0)],
     ['os.chdir', enters],
     ['*.read_text *.read_bytes', onPathObject((path, _, act) => act.read(path))],
     ['*.write_text *.write_bytes', onPathObject((path, _, act) => act.write(path))],
     ['*.unlink *.rmdir', onPathObject((path, _, act) => act.delete(path))],
+    [
+      '*.rename *.replace',
+      onPathObject((path, call, act) => call.args.length === 1 && act.copy(path, call.args[0], true)),
+    ],
+    ['*.touch *.mkdir', onPathObject((path, _, act) => act.write(path, 'create'))],
     ['*.open', onPathObject((path, call, act) => open(act, path, argument(call, 0, 'mode')))],
     ['os.system os.popen subprocess.getoutput subprocess.getstatusoutput', runsLine],
     [under('subprocess', 'run call check_call check_output Popen'), runsWords],
@@ -102,6 +114,13 @@ export const OPERATIONS: Record<string, [calls: string, Operation][]> = {
       `${under('requests httpx Session() Client()', HTTP_VERBS)} request.urlopen request.urlretrieve request.Request`,
       requests,
     ],
+    [under('os', 'execv execvp execl execlp'), (call, act) => runsWords({ ...call, args: call.args.slice(1) }, act)],
+    [
+      'socket().connect socket.create_connection',
+      ({ args }, act) => act.connectToHost(args[0]?.items?.[0], args[0]?.items?.[1]),
+    ],
+    ['client.HTTPConnection client.HTTPSConnection', ({ args }, act) => act.connectToHost(args[0], args[1])],
+    ['exec eval', evaluates],
     ['print pprint pprint.pprint stdout.write', prints],
     ['os.getenv environ.get', readsVariable],
   ],
@@ -110,7 +129,7 @@ export const OPERATIONS: Record<string, [calls: string, Operation][]> = {
     [`${fs('writeFile appendFile truncate')} fs.createWriteStream`, writes],
     [fs('open'), opens],
     [fs('unlink'), deletes(false)],
-    [fs('rm rmdir'), (call, act) => act.delete(first(call), isSwitchedOn(option(call, 'recursive')))],
+    [fs('rm rmdir'), removes],
     [`${fs('remove')} rimraf.sync rimraf.rimrafSync`, deletes(true)],
     [fs('copyFile cp'), copies(false)],
     [fs('rename'), copies(true)],
@@ -120,6 +139,15 @@ export const OPERATIONS: Record<string, [calls: string, Operation][]> = {
     ['execSync child_process.exec child_process.execSync', runsLine],
     [`spawnSync execFileSync ${under('child_process', 'spawn spawnSync execFile execFileSync')}`, runsWords],
     [`fetch ${under('axios http https', HTTP_VERBS)}`, requests],
+    [
+      'net.connect net.createConnection',
+      (call, act) => act.connectToHost(option(call, 'host') ?? call.args[1], option(call, 'port') ?? call.args[0]),
+    ],
+    [fs('symlink link'), links],
+    ['Deno.remove Deno.removeSync', removes],
+    ['Deno.readTextFile Deno.readTextFileSync Bun.file', reads],
+    ['Deno.writeTextFile Deno.writeTextFileSync Bun.write', writes],
+    ['eval', evaluates],
     ['console.log console.error console.dir console.info stdout.write', prints],
   ],
   ruby: [
@@ -135,6 +163,7 @@ export const OPERATIONS: Record<string, [calls: string, Operation][]> = {
     ['Dir.chdir', enters],
     ['system exec spawn IO.popen Open3.capture2 Open3.capture3', runsWords],
     ['HTTP.get HTTP.get_response HTTP.post HTTP.post_form URI.open', requests],
+    ['eval', evaluates],
     ['puts print p pp', prints],
   ],
   php: [
@@ -148,6 +177,7 @@ export const OPERATIONS: Record<string, [calls: string, Operation][]> = {
     ['chdir', enters],
     ['system exec shell_exec passthru popen', runsLine],
     ['curl_init', requests],
+    ['eval', evaluates],
     ['echo print print_r var_dump', prints],
     ['getenv', readsVariable],
   ],

@@ -2,9 +2,10 @@ import { names } from '../../../core/text.ts';
 import { noteCheck } from './checks.ts';
 import type { Call } from './events.ts';
 import { readBlock } from './functions.ts';
+import { PICKED } from './names.ts';
 import type { Reader, Sequence } from './reader.ts';
 import { resultOf } from './results.ts';
-import { between, type Value } from './value.ts';
+import { between, Risk, type Value } from './value.ts';
 
 const PHP_COMMANDS = names('echo print include include_once require require_once');
 const SQL_COMMANDS = /^(exec|execute|immediate|sp_executesql|xp_cmdshell)$/i;
@@ -57,7 +58,9 @@ export function called(
   { items, fields } = NO_ARGUMENTS,
 ): Value {
   const { family } = reader.grammar;
-  const written = callee.path.replace(GLOBAL_PREFIX, '');
+  // PHP calls the function, or makes the class, that a variable names.
+  const isPicked = family === 'php' && !receiver && callee.name[0] === '$' && callee.risks & Risk.reflection;
+  const written = isPicked ? PICKED : callee.path.replace(GLOBAL_PREFIX, '');
   const path =
     family === 'sql' || (family === 'php' && !receiver && /^[A-Z_]+$/.test(written)) ? written.toLowerCase() : written;
   const name = path.slice(path.lastIndexOf('.') + 1);
@@ -65,6 +68,8 @@ export function called(
   reader.listener.onCall?.(call, reader.purpose);
   noteCheck(reader, call);
   const block = family === 'ruby' ? readBlock(reader, receiver) : undefined;
+  // A function that a call has returned is known only by the variable that holds it.
+  if (name.endsWith('()')) call.name = callee.name;
   const result = resultOf(block ? { ...call, args: [...items, block] } : call, reader);
   result.name = '';
   result.end = reader.last.end;

@@ -134,7 +134,9 @@ function readLoop(reader: Reader): boolean {
     const isListed = whole?.kind === 'collection' || whole?.risks === 0;
     reader.scopes.set(
       target.text,
-      whole && isListed ? elementOf(whole, target) : unknown(UNKNOWN | ((whole?.risks ?? 0) & OUTSIDE), target),
+      whole && isListed
+        ? { ...elementOf(whole, target), turns: whole.items }
+        : unknown(UNKNOWN | ((whole?.risks ?? 0) & OUTSIDE), target),
     );
   }
   return true;

@@ -88,6 +88,15 @@ export function readChoice(reader: Reader): Value | undefined {
     const next = operator === 'if' ? reader.accept('else') : operator === '?' && reader.accept(':');
     const other = next ? readComparison(reader) : operator === 'if' ? undefined : right;
     if (!other) continue;
+    // `env.SECRET || 'default'` gives the name that value.
+    if (other.kind === 'literal' && /^(\|\||\?\?|or)$/.test(operator))
+      reader.listener.onAssignment?.({
+        how: 'keyed',
+        name: value.name,
+        path: value.path,
+        value: other,
+        ...between(first, other),
+      });
     const discardsLeft = (operator === '?' && right) || operator === '&&' || operator === 'and';
     value = discardsLeft ? copyAt(other, between(first, other)) : either(value, other, between(first, other));
   }

@@ -1,7 +1,7 @@
 /** What a name says about a value that the code does not spell out. */
 import { names } from '../../../core/text.ts';
 import type { Token } from '../lex/lexer.ts';
-import { homeAt } from './paths.ts';
+import { homeAt, parentOf } from './paths.ts';
 import {
   copyAt,
   EVERY_RISK,
@@ -36,12 +36,13 @@ const ALWAYS_OUTSIDE =
   names(`getParameter getParameterValues getQueryString getPathInfo getRequestURI getOriginalFilename
   getSubmittedFileName FormValue PostFormValue PathValue FormFile searchParams URLParam`);
 const OUTSIDE_PATHS =
-  /^(?:(?:window\.|document\.)?location\.(?:hash|search|href)|document\.(?:URL|referrer)|mux\.Vars|cgi\.FieldStorage|c\.(?:Query|Param|PostForm|QueryParam)|\$?request\.getHeader)$/;
+  /^(?:(?:window\.|document\.)?location\.(?:hash|search)|document\.(?:URL|referrer)|mux\.Vars|cgi\.FieldStorage|c\.(?:Query|Param|PostForm|QueryParam)|\$?request\.getHeader)$/;
 /** Whoever runs a command may fetch what they like, so its arguments are no forged request. */
 const ARGUMENTS = /^(?:sys\.argv|process\.argv|os\.Args|\$argv|ARGV)$/;
 const COUNTS = names('length size count Length');
 /** A model's own table is fixed by its class. */
-export const OWN_TABLE = /^(?:\$wpdb\.\w+|.*\._{0,2}(?:db_?)?table(?:_?name)?_{0,2})$/i;
+export const OWN_TABLE =
+  /^(?:\$wpdb\.\w+|.*\._{0,2}(?:db_?)?table(?:_?name)?_{0,2}|(?:\$?this|self)\.\w+_table|self\.class(?:\(\))?\.name)$/i;
 const CONSTANT_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;
 const PATH_CHARS = 120;
 /** The name of a member that outside data has chosen. */
@@ -65,6 +66,7 @@ export function unboundName(token: Pick<Token, 'text' | 'start' | 'end'>, family
   let risks = risksOfName(name);
   if (FROM_OUTSIDE.has(name) || (family === 'ruby' && (name === 'params' || name === 'cookies'))) risks = EVERY_RISK;
   else if (name === 'ARGV' || name === '$argv') risks = EVERY_RISK & ~Risk.url;
+  else if (family === 'ruby' && /^table_name(_prefix|_suffix)?$/.test(name)) risks = 0;
   else if (risks === UNKNOWN && isConstantName(name) && name !== 'ENV' && family !== 'sql') risks = 0;
   const value = unknown(risks, token);
   value.path = value.name = value.origin = name;
@@ -86,6 +88,7 @@ export function memberOf(owner: Value, name: string, span: Span): Value {
   const field = owner.fields?.get(name);
   const path = `${owner.path.length > PATH_CHARS ? owner.path.slice(-PATH_CHARS / 2) : owner.path}.${name}`;
   if (name === 'HOME' && /environ$|env$/i.test(owner.path)) return homeAt(span);
+  if (name === 'parent' && owner.path.endsWith('Path()')) return { ...parentOf(owner, span), path: owner.path };
   const value = field ? copyAt(field, span) : unknown(risksOfMember(owner, name, path), span);
   if (!field?.path) value.path = path;
   value.name = name;
@@ -98,6 +101,8 @@ function risksOfMember(owner: Value, name: string, path: string): number {
   if (ALWAYS_OUTSIDE.has(name) || (REQUEST_DATA.has(name) && isRequestData(owner.path, name))) return EVERY_RISK;
   if (REQUEST_PATH.has(name) && /^(req|request)$/.test(owner.path)) return UNKNOWN | Risk.path;
   if (owner.risks & OUTSIDE) return owner.risks;
+  // The page's own address is on its own host.
+  if (name === 'href' && owner.path.endsWith('location')) return EVERY_RISK & ~Risk.url;
   if (owner.path.length < 20 && OUTSIDE_PATHS.test(path)) return EVERY_RISK;
   if ((name === 'argv' || name === 'Args') && ARGUMENTS.test(path)) return EVERY_RISK & ~Risk.url;
   const isFixed = isConstantName(name) ? !/env/i.test(owner.path) : OWN_TABLE.test(path);

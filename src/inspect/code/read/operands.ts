@@ -112,6 +112,9 @@ function readBrackets(reader: Reader): Value {
   const { token: opener, index, grammar } = reader;
   const { items, fields, last } = reader.group();
   const span = between(opener, reader.last);
+  // `(0, f)(…)` calls `f`.
+  if (grammar.family === 'javascript' && opener.text === '(' && items[0]?.text === '0' && items[1])
+    return copyAt(items[1], span);
   if (opener.text !== '(' || items.length > 1 || !last) return collection(items, fields, span);
   const { token } = reader;
   const mayCast =

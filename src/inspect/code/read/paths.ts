@@ -1,4 +1,4 @@
-import { concatenation, type Span, type Value, valueAt } from './value.ts';
+import { concatenation, isKnown, isText, type Span, unknown, type Value, valueAt } from './value.ts';
 
 /** Stands for the home folder at the start of a path. */
 export const HOME = '\ue100';
@@ -11,4 +11,15 @@ export function joinedPath(parts: Value[], span: Span, absoluteRestarts: boolean
 
 export const homeAt = (span: Span): Value => valueAt('text', HOME, 0, span);
 
-export const withHome = (path: Value): Value => ({ ...path, text: path.text.replace(/^~(?=\/|$)/, HOME) });
+export const withHome = (path: Value): Value => ({
+  ...path,
+  text: path.text.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, HOME),
+});
+
+/** The folder that holds a path. It is only known if all of the path is. */
+export function parentOf(path: Value, span: Span): Value {
+  const isSpelledOut = isText(path) && isKnown(path);
+  return isSpelledOut
+    ? valueAt('text', `${path.text}/..`, 0, span)
+    : { ...unknown(path.risks, span), origin: path.origin };
+}

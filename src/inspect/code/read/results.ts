@@ -3,7 +3,7 @@ import { names } from '../../../core/text.ts';
 import type { Call } from './events.ts';
 import { formatted } from './formats.ts';
 import { memberOf, moduleNamed, OWN_TABLE } from './names.ts';
-import { homeAt, joinedPath, withHome } from './paths.ts';
+import { homeAt, joinedPath, parentOf, withHome } from './paths.ts';
 import type { Reader } from './reader.ts';
 import {
   collection,
@@ -161,6 +161,24 @@ const lookup: Result = (call) => {
   return isTable ? elementOf(receiver, call) : undefined;
 };
 
+const entries: Result = (call) => {
+  const { receiver, args } = call;
+  if (!receiver?.path.endsWith('Path()')) return collection(args.slice(0, 1), undefined, call);
+  const entry = joinedPath([receiver, args[0] ?? valueAt('literal', '*', 0, call)], call, false);
+  return collection([{ ...entry, path: receiver.path }], undefined, call);
+};
+
+/** A constant command line that is split at its spaces. */
+const split: Result = (call, reader) => {
+  const isShlex = call.path === 'shlex.split';
+  const [line, separator] = isShlex ? call.args : [call.receiver, call.args[0]];
+  if (line?.kind !== 'literal' || (separator && separator.text !== ' '))
+    return derived(isShlex ? { ...call, receiver: undefined } : call, reader);
+  const words = line.text.match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
+  const values = words.map((word) => valueAt('literal', word.replace(/^["']|["']$/g, ''), 0, call));
+  return collection(values, undefined, call);
+};
+
 const TABLE: [string, Result][] = [
   [
     'int float bool len count sizeof intval floatval absint abs round Number parseInt parseFloat Integer Float parseLong parseDouble Atoi Itoa ParseInt FormatInt to_i to_f toFixed getTime now time isoformat toISOString strftime toLocaleString toLocaleDateString toLocaleTimeString uuid4 UUID randomUUID hexdigest range Repeat floor ceil getFullYear length size',
@@ -171,7 +189,7 @@ const TABLE: [string, Result][] = [
     same,
   ],
   [
-    'lower upper toLowerCase toUpperCase ToLower downcase upcase strtolower strtoupper slice substring substr split repeat str_repeat padStart encode dirname Dir str_replace filter keys values items entries array_keys array_values rtrim ltrim nCopies collect joining',
+    'lower upper toLowerCase toUpperCase ToLower downcase upcase strtolower strtoupper slice substring substr repeat str_repeat padStart encode str_replace filter keys values items entries array_keys array_values rtrim ltrim nCopies collect joining',
     derived,
   ],
   [
@@ -184,10 +202,9 @@ const TABLE: [string, Result][] = [
   ['concat urljoin', concat],
   ['BytesIO', (call, reader) => (call.args.length === 0 ? unknown(0, call) : decoded(call, reader))],
   ['URI', (call, reader) => (call.args[0]?.risks === 0 ? same : decoded)(call, reader)],
-  [
-    'glob iglob',
-    (call) => (call.receiver?.path.includes('Path') ? undefined : collection(call.args.slice(0, 1), undefined, call)),
-  ],
+  ['glob iglob rglob iterdir', entries],
+  ['split', split],
+  ['dirname Dir', (call) => parentOf(subjectOf(call) ?? unknown(UNKNOWN, call), call)],
   ['append push WriteString add array_push', append],
   ['map flatMap array_map', mapped],
   ['replace replaceAll Replace ReplaceAll gsub sub', replace],
@@ -203,7 +220,7 @@ const TABLE: [string, Result][] = [
   ],
   ['homedir home UserHomeDir', (call) => (call.args.length === 0 ? homeAt(call) : undefined)],
   ['getcwd cwd pwd', (call) => valueAt('text', '.', 0, call)],
-  ['expanduser', (call) => withHome(copyAt(call.args[0] ?? call.receiver ?? unknown(UNKNOWN, call), call))],
+  ['expanduser expandvars', (call) => withHome(copyAt(call.args[0] ?? call.receiver ?? unknown(UNKNOWN, call), call))],
   [
     'input raw_input gets readLine nextLine prompt',
     (call) => (call.receiver?.path.includes('(') && call.name === 'input' ? undefined : unknown(EVERY_RISK, call)),
@@ -241,6 +258,7 @@ export function resultOf(call: Call, reader: Reader): Value {
   const value = known ?? unknown(UNKNOWN | (receiver ? memberOf(receiver, name, call).risks : 0), call);
   if (!known) value.origin = receiver?.origin;
   // A path object stays one through `resolve()` and the like.
-  value.path = known && receiver?.path.endsWith('Path()') ? receiver.path : `${path}()`;
+  const isPathObject = known && (receiver?.path.endsWith('Path()') || receiver?.path.endsWith('.Path'));
+  value.path = isPathObject ? 'pathlib.Path()' : `${path}()`;
   return value;
 }

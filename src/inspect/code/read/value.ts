@@ -31,6 +31,8 @@ export interface Value extends Span {
   origin: string | undefined;
   items: Value[] | undefined;
   fields: Map<string, Value> | undefined;
+  /** All that a loop's variable takes in turn, where those are listed. */
+  turns: Value[] | undefined;
 }
 
 const FIRST_MARK = 0xe000;
@@ -55,6 +57,7 @@ export function valueAt(kind: Value['kind'], text: string, risks: number, { star
     origin: undefined,
     items: undefined,
     fields: undefined,
+    turns: undefined,
   };
 }
 
@@ -64,8 +67,8 @@ export const between = (first: Span, last: Span): Span => ({ start: first.start,
 
 /** The same value, met at another place. */
 export function copyAt(value: Value, { start, end }: Span): Value {
-  const { kind, text, risks, path, name, origin, items, fields } = value;
-  return { kind, text, risks, start, end, path, name, origin, items, fields };
+  const { kind, text, risks, path, name, origin, items, fields, turns } = value;
+  return { kind, text, risks, start, end, path, name, origin, items, fields, turns };
 }
 
 export function concatenation(parts: Value[], span: Span, separator = ''): Value {

@@ -11,6 +11,7 @@ export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text.sl
 /** What a local or documented connection string has in place of a password. */
 const STAND_IN =
   /^(?:pass(?:word|wd)?|pwd?|secret|user(?:name)?|postgres|mysql|root|guest|token|bar|mypass(?:word)?|x-oauth-basic)$/i;
+const EXAMPLE_HOST = /^@(?:www\.)?example\.(?:com|org|net)\b/;
 const PASSWORD_FORMATS = /^secret\.(?:url-password|password-option|sql-password)$/;
 /** Names are matched on tokens instead, and the other two have rules of their own. */
 const NOT_A_FORMAT = /^secret\.(?:assignment|url-signature|aws-access-key|private-key)$/;
@@ -78,7 +79,8 @@ export function findCredentials(source: string): Credential[] {
       const isMadeUp = isVendors
         ? /x{6}|\.{3}|your/i.test(secret)
         : isPlaceholder(secret) || STAND_IN.test(secret) || /[$#]\{?\w+\}?$|^\W/.test(secret);
-      if (NOT_A_FORMAT.test(ruleId) || isMadeUp || (!isPassword && secret.length < RUN)) continue;
+      const isDocumented = isPassword && EXAMPLE_HOST.test(text.slice(end, end + 40));
+      if (NOT_A_FORMAT.test(ruleId) || isMadeUp || isDocumented || (!isPassword && secret.length < RUN)) continue;
       found.push({
         ruleId: isPassword ? 'hardcoded-password' : 'hardcoded-token',
         start: window.start + start,

@@ -14,7 +14,7 @@ const REACH = 300;
 const wordsIn = (code: string): string =>
   code
     .replace(/(?:^|\s)(?:#|\/\/|--)\s.*$/gm, '')
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .replace(/[a-z\d](?=[A-Z])|[A-Z](?=[A-Z][a-z])/g, '$& ')
     .replace(/[^A-Za-z]+/g, ' ')
     .toLowerCase();
 

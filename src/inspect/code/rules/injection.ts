@@ -23,6 +23,13 @@ const evaluatesVariable: CallTest = ({ args }) =>
   args[0]?.text !== 'set' &&
   args.some((arg) => arg.path === DOWNLOADED || (hasRisk(arg, Risk.code) && !arg.path.endsWith('()')));
 
+/** A block is not text. A class that defines methods from a template in its own file is only flagged, as a template. */
+const evaluatesRuby: CallTest = ({ name, args: [text, file] }, { source }) => {
+  if (!text || source[text.start - 1] === '&') return false;
+  const definesMethods = /^(class|module)_eval$/.test(name) && isText(text) && file !== undefined;
+  return hasRisk(text, definesMethods ? OUTSIDE : Risk.code);
+};
+
 const named = risky(Risk.reflection);
 
 export const INJECTION_RULES: CodeRule[] = [
@@ -37,6 +44,7 @@ export const INJECTION_RULES: CodeRule[] = [
     sinks: {
       python: [
         [PYTHON_EVAL, code],
+        ['map *.map *.apply', ({ args: [mapper] }) => mapper?.path === 'eval'],
         [
           'compile',
           (call) =>
@@ -48,12 +56,7 @@ export const INJECTION_RULES: CodeRule[] = [
         ['Function AsyncFunction', anyRisky(Risk.code)],
         ['setTimeout setInterval', isTextHandler],
       ],
-      ruby: [
-        [
-          RUBY_EVAL,
-          (call, site) => site.source[(call.args[0]?.start ?? 0) - 1] !== '&' && hasRisk(call.args[0], Risk.code),
-        ],
-      ],
+      ruby: [[RUBY_EVAL, evaluatesRuby]],
       php: [
         ['eval', code],
         ['create_function', anyRisky(Risk.code)],
@@ -62,6 +65,7 @@ export const INJECTION_RULES: CodeRule[] = [
       java: [
         ['*.eval', (call) => /engine/i.test(call.path) && hasRisk(call.args[0], Risk.code)],
         ['GroovyShell().evaluate Eval.me MVEL.eval Ognl.getValue', code],
+        ['SpelExpressionParser().parseExpression', code],
         ['*.parseExpression', isOpenTemplate],
       ],
       bash: [['eval', evaluatesVariable]],
@@ -123,7 +127,10 @@ export const INJECTION_RULES: CodeRule[] = [
         ['send public_send const_get *.send *.public_send *.__send__ *.const_get', named],
         ['*.constantize *.safe_constantize', ({ receiver }) => hasRisk(receiver, Risk.reflection)],
       ],
-      php: [['call_user_func call_user_func_array ReflectionClass ReflectionFunction', named]],
+      php: [
+        ['call_user_func call_user_func_array ReflectionClass ReflectionFunction', named],
+        [PICKED, always],
+      ],
       go: [['*.MethodByName *.FieldByName', named]],
       java: [['Class.forName *.loadClass *.getMethod *.getDeclaredMethod', named]],
     },

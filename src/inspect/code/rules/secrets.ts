@@ -46,12 +46,13 @@ function ruleFor({ how, name: written, value }: Assignment): CodeRuleId | undefi
   const name = written.replace(/^[$@#]+/, '');
   if (!isSecretName(name) && !/^(pass|pwd)$/.test(name)) return undefined;
   if (!PASSWORD_NAME.test(name)) return isToken(value) ? 'hardcoded-token' : undefined;
-  if (!isPassword(value, name)) return undefined;
+  if (!isPassword(value, name) || /hashed|crypted/i.test(name)) return undefined;
   // A plain word is more often a label or a mode than a password, unless it is plainly assigned to one.
   const isPlainWord = /^[a-zA-Z_-]+$/.test(value.text);
   const isDoubtful =
     ABOUT_A_SECRET.test(name.replace(/([a-z])([A-Z])/g, '$1_$2')) ||
     /^(pass|pwd)$/.test(name) ||
+    (how === 'compared' && value.text.includes('-')) ||
     (how === 'keyed' && /^[A-Z][a-z]+$/.test(value.text));
   return isPlainWord && isDoubtful ? undefined : 'hardcoded-password';
 }
@@ -83,6 +84,16 @@ const passedAt =
     const value = args[index];
     return isPassword(value) && value;
   };
+/** A constant's definition, or the default for a variable of the environment. */
+const namesAndGives: CallTest = ({ args: [name, value], start, end }) =>
+  value && name && assigned('hardcoded-password')({ how: 'assigned', name: name.text, path: '', value, start, end });
+const HEADER = /^([\w-]{1,60}): ?(\S+)$/;
+const isTokenHeader = ({ text, start, end }: Value): Objection => {
+  const [, name, token] = (text.length > TOKEN_CHARS && HEADER.exec(text)) || [];
+  if (!name || !token) return false;
+  const value = valueAt('literal', token, 0, { start, end });
+  return assigned('hardcoded-token')({ how: 'keyed', name, path: name, value, start, end });
+};
 const isComparedPassword: CallTest = ({ receiver, args: [other] }) => {
   const [value, name] = receiver?.kind === 'literal' ? [receiver, other?.name] : [other, receiver?.name];
   return /^password$/i.test(name ?? '') && isPassword(value) && value;
@@ -111,21 +122,21 @@ export const SECRET_RULES: CodeRule[] = [
     onAssignment: assigned('hardcoded-password'),
     inText: inText('hardcoded-password'),
     sinks: {
-      python: [['*.login jwt.encode jwt.decode HTTPBasicAuth *.HTTPBasicAuth', passedAt(1)]],
+      python: [
+        ['*.login jwt.encode jwt.decode HTTPBasicAuth *.HTTPBasicAuth', passedAt(1)],
+        ['getenv os.getenv environ.get', namesAndGives],
+      ],
       javascript: [
         ['jwt.sign jwt.verify jsonwebtoken.sign jsonwebtoken.verify', passedAt(1)],
         ['Sequelize *.Sequelize', passedAt(2)],
       ],
-      ruby: [['JWT.encode JWT.decode *.basic_auth', passedAt(1)]],
+      ruby: [
+        ['JWT.encode JWT.decode *.basic_auth', passedAt(1)],
+        ['ENV.fetch', namesAndGives],
+      ],
       php: [
         ['mysqli mysqli_connect mysql_connect PDO pdo', passedAt(2)],
-        [
-          'define',
-          ({ args: [name, value], start, end }) =>
-            value &&
-            name &&
-            assigned('hardcoded-password')({ how: 'assigned', name: name.text, path: '', value, start, end }),
-        ],
+        ['define env', namesAndGives],
       ],
       go: [
         ['*.SetBasicAuth', passedAt(1)],
@@ -145,6 +156,7 @@ export const SECRET_RULES: CodeRule[] = [
     description: 'An API key or token is written in the code.',
     severity: 'high',
     onAssignment: assigned('hardcoded-token'),
+    onString: isTokenHeader,
     inText: inText('hardcoded-token'),
   },
   {

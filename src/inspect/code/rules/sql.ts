@@ -44,7 +44,7 @@ const isOpenQuery: CallTest = (call) => {
   const query = queryOf(call);
   if (!query || !hasRisk(query, Risk.sql)) return false;
   if (query.kind === 'text')
-    return /^\s*(select|insert|update|delete|drop|alter|create|truncate|grant|call|exec|with)\s/i.test(query.text);
+    return /^\s*(select|insert|update|delete|drop|alter|create|truncate|grant|call|exec|with|from)\s/i.test(query.text);
   return (
     hasRisk(query, Risk.url) && query.kind === 'other' && /cur|conn|db|sql|pool|stmt|statement|pdo|pg_/i.test(call.path)
   );

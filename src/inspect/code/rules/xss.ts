@@ -2,6 +2,9 @@ import { MARKS, OUTSIDE, Risk, risksOfMark, type Value } from '../read/value.ts'
 import { anyRisky, type CallTest, type CodeRule, hasRisk, matchesInCode, risky, textOf } from './rule.ts';
 
 const BINDING = /(?:v-html|\[innerHTML\])\s{0,4}=\s{0,4}\\?(["'])[^"'\n]{1,200}\1|\{@html\s[^}\n]{1,200}\}/g;
+const JQUERY = /^(?:\$|jQuery|jquery)/;
+/** An element that jQuery makes is not markup. */
+const NEW_ELEMENT = /^(?:\$|jQuery)\(\s*(['"])<[^'"]*\1\s*[,)]/;
 const SANITISED = /saniti[sz]|purif|escape|safe|\$t\(/i;
 
 /** Some one part both comes from outside and is not escaped. */
@@ -36,15 +39,18 @@ export const XSS_RULES: CodeRule[] = [
       javascript: [
         ['*.insertAdjacentHTML', risky(Risk.html, 1)],
         ['*.createContextualFragment *.setHTMLUnsafe', risky(Risk.html)],
-        ['*.html', ({ path, args }) => /^(\$|jQuery|jquery)/.test(path) && hasRisk(args[0], Risk.html)],
+        [
+          '*.html',
+          ({ path, args: [html] }, site) =>
+            JQUERY.test(path) &&
+            html !== undefined &&
+            hasRisk(html, Risk.html) &&
+            !NEW_ELEMENT.test(textOf(site, html)),
+        ],
         [
           '*.append *.prepend *.after *.before',
           ({ path, args: [html] }) =>
-            /^(\$|jQuery|jquery)/.test(path) &&
-            html !== undefined &&
-            html.kind === 'text' &&
-            hasRisk(html, Risk.html) &&
-            isPage(html),
+            JQUERY.test(path) && html !== undefined && html.kind === 'text' && hasRisk(html, Risk.html) && isPage(html),
         ],
       ],
     },
