@@ -32,20 +32,29 @@ export function addedViolations(file: EditedFile, edits: TextEdit[], options: Co
     const violationsOf = (code: string): CodeViolation[] =>
       inspectCode(code, { filename: file.name }, rules).violations;
     const found = violationsOf(after);
-    if (found.length === 0) return [];
-    const existing = new Map<string, number>();
-    for (const violation of violationsOf(before)) {
-      const key = identityOf(violation, before);
-      existing.set(key, (existing.get(key) ?? 0) + 1);
-    }
-    return found.filter((violation) => {
-      const key = identityOf(violation, after);
-      const left = existing.get(key) ?? 0;
-      existing.set(key, left - 1);
-      return left <= 0 || violation.ruleId === LIMIT_RULE;
-    });
+    return found.length === 0 ? [] : onlyAdded(found, after, violationsOf(before), before);
   });
   return asEffects(added, file.path);
+}
+
+/** Those violations of the code after a change that the code before it did not have. */
+export function onlyAdded(
+  found: CodeViolation[],
+  after: string,
+  earlier: CodeViolation[],
+  before: string,
+): CodeViolation[] {
+  const existing = new Map<string, number>();
+  for (const violation of earlier) {
+    const key = identityOf(violation, before);
+    existing.set(key, (existing.get(key) ?? 0) + 1);
+  }
+  return found.filter((violation) => {
+    const key = identityOf(violation, after);
+    const left = existing.get(key) ?? 0;
+    existing.set(key, left - 1);
+    return left <= 0 || violation.ruleId === LIMIT_RULE;
+  });
 }
 
 /** Moving or reformatting a flaw does not make it new. */

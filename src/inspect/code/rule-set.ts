@@ -30,10 +30,10 @@ export class RuleSet {
   readonly #defaults: Set<CodeRuleInfo>;
   readonly #custom: Set<CustomCodeRule>;
   readonly #actions: Record<CodeSeverity, CodeAction> = { ...DEFAULT_SEVERITY_ACTIONS };
-  readonly #warn: (message: string) => void;
+  readonly warn: (message: string) => void;
 
   constructor({ customRules, includeDefaultRules, disabledRules, severityActions, onWarning }: CodeRuleOptions = {}) {
-    this.#warn = onWarning ?? ((message) => console.warn(`sallyport: ${message}`));
+    this.warn = onWarning ?? ((message) => console.warn(`sallyport: ${message}`));
     const disabled = new Set(disabledRules);
     const custom = (customRules ?? []).filter((rule) => this.#isUsable(rule));
     // A custom rule with a built-in one's id is there to replace it, so disabling the id leaves it in force.
@@ -43,12 +43,12 @@ export class RuleSet {
     for (const id of disabled) {
       const ids = [...DEFAULT_RULES, ...custom].map((rule) => rule.id);
       if (!ids.includes(id))
-        this.#warn(`There is no code rule "${id}" to disable. Did you mean "${nearest(String(id), ids)}"?`);
+        this.warn(`There is no code rule "${id}" to disable. Did you mean "${nearest(String(id), ids)}"?`);
     }
     for (const [severity, action] of Object.entries(severityActions ?? {})) {
       if (severity in this.#actions && ACTIONS.includes(action)) this.#actions[severity as CodeSeverity] = action;
       else if (action !== undefined)
-        this.#warn(`severityActions.${severity} is ignored: it must map a severity to "block" or "flag".`);
+        this.warn(`severityActions.${severity} is ignored: it must map a severity to "block" or "flag".`);
     }
   }
 
@@ -82,7 +82,7 @@ export class RuleSet {
         // A limit is no fault of the rule's, and must not let code through.
         if (error instanceof SallyportError) throw error;
         this.#custom.delete(rule);
-        this.#warn(`The code rule "${rule.id}" is skipped: ${messageOf(error)}`);
+        this.warn(`The code rule "${rule.id}" is skipped: ${messageOf(error)}`);
         return [];
       }
     });
@@ -90,7 +90,7 @@ export class RuleSet {
 
   #isUsable(rule: CustomCodeRule): boolean {
     const fault = faultOf(rule);
-    if (fault) this.#warn(`The code rule "${rule?.id}" is skipped: ${fault}.`);
+    if (fault) this.warn(`The code rule "${rule?.id}" is skipped: ${fault}.`);
     return !fault;
   }
 }

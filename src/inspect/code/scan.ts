@@ -13,8 +13,8 @@ export const LIMIT_RULE = 'scan-limit';
 const DEFAULT_RULE_SET = new RuleSet();
 
 export function ruleSetOf(options: CodeRuleOptions): RuleSet {
-  const { customRules, includeDefaultRules, disabledRules, severityActions } = options;
-  return (customRules ?? includeDefaultRules ?? disabledRules ?? severityActions) === undefined
+  const { customRules, includeDefaultRules, disabledRules, severityActions, onWarning } = options;
+  return (customRules ?? includeDefaultRules ?? disabledRules ?? severityActions ?? onWarning) === undefined
     ? DEFAULT_RULE_SET
     : new RuleSet(options);
 }
@@ -27,8 +27,12 @@ export function ruleSetOf(options: CodeRuleOptions): RuleSet {
  */
 export function scanCode(code: string, options: CodeSource & CodeRuleOptions = {}): CodeScanResult {
   if (typeof code !== 'string') throw new SallyportError('usage', 'scanCode takes the code as a string.');
-  const isProse = options.filename !== undefined && !options.language && isProseFile(options.filename);
-  return isProse ? resultOf([], 0) : resultOf(inspectCode(code, options, ruleSetOf(options)).violations, 1);
+  return scanCodeUnder(code, options, ruleSetOf(options));
+}
+
+export function scanCodeUnder(code: string, source: CodeSource, rules: RuleSet): CodeScanResult {
+  const isProse = source.filename !== undefined && !source.language && isProseFile(source.filename);
+  return isProse ? resultOf([], 0) : resultOf(inspectCode(code, source, rules).violations, 1);
 }
 
 export interface Inspection {

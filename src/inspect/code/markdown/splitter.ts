@@ -17,10 +17,21 @@ interface OpenFence {
   text: string;
   code: string;
   tooLong: boolean;
+  previewed?: boolean;
 }
 
 /** The start of a line that may yet turn out to open a fence. */
 const MAY_OPEN = /^\ufeff?[ \t>*+\d.)-]*(?:$|`{1,2}$|~{1,2}$|```[^`]*$|`{4,}[^`]*$|~~~)/;
+
+const MAY_CLOSE = /^[ \t>]*(?:`{3,}|~{3,})[ \t]*$/;
+
+function segmentOf({ info, start, end, text, code, tooLong }: OpenFence): Segment {
+  // Such as `js title="a.js"`, `{.python}` or `ts:src/a.ts`.
+  const tag = /^[{.\s]*([\w+#-]+)/.exec(info)?.[1];
+  const filename = /^[\w./-]+\.\w+$/.test(info) ? info : undefined;
+  const language = detectLanguage(code, filename ? { filename } : { language: tag });
+  return { text, block: { info, language, code, start, end }, tooLong };
+}
 
 /** Cuts Markdown into prose and fences as it arrives. Where the chunks end changes nothing but how prose is cut. */
 export class FenceSplitter {
@@ -62,6 +73,15 @@ export class FenceSplitter {
     this.#heldReturn = false;
     this.#closeFence();
     return this.#taken();
+  }
+
+  /** The open fence, the first time that an unfinished line looks like its end. It is still given when it does end. */
+  closing(): Segment | undefined {
+    const fence = this.#fence;
+    if (!fence || fence.previewed || this.#line.length > CODE_LIMITS.proseLineChars || !MAY_CLOSE.test(this.#line))
+      return undefined;
+    fence.previewed = true;
+    return segmentOf(fence);
   }
 
   #extendLine(text: string): void {
@@ -117,13 +137,7 @@ export class FenceSplitter {
   }
 
   #closeFence(): void {
-    if (!this.#fence) return;
-    const { info, start, end, text, code, tooLong } = this.#fence;
-    // Such as `js title="a.js"`, `{.python}` or `ts:src/a.ts`.
-    const tag = /^[{.\s]*([\w+#-]+)/.exec(info)?.[1];
-    const filename = /^[\w./-]+\.\w+$/.test(info) ? info : undefined;
-    const language = detectLanguage(code, filename ? { filename } : { language: tag });
-    this.#segments.push({ text, block: { info, language, code, start, end }, tooLong });
+    if (this.#fence) this.#segments.push(segmentOf(this.#fence));
     this.#fence = undefined;
   }
 

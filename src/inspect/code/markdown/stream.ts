@@ -1,7 +1,7 @@
 import { CODE_LIMITS } from '../limits.ts';
 import type { RuleSet } from '../rule-set.ts';
 import { inspectCode, pastLimit, resultOf, ruleSetOf } from '../scan.ts';
-import type { CodeBlock, CodeRuleOptions, CodeScanResult, CodeViolation } from '../types.ts';
+import type { CodeRuleOptions, CodeScanResult, CodeSource, CodeViolation } from '../types.ts';
 import { extractCodeBlocks } from './blocks.ts';
 import { FenceSplitter, type Segment } from './splitter.ts';
 
@@ -25,29 +25,12 @@ export interface CodeStream {
  * for (const { text, result } of stream.push(chunk)) send(result?.safe === false ? '(code withheld)\n' : text);
  */
 export function createCodeStream(options: CodeRuleOptions = {}): CodeStream {
-  return streamUnder(ruleSetOf(options));
-}
-
-/** Scans the fenced blocks of some Markdown, and nothing else in it. Positions count from the start of each block's code. */
-export function scanMarkdown(markdown: string, options: CodeRuleOptions = {}): CodeScanResult {
-  return scanMarkdownUnder(markdown, ruleSetOf(options));
-}
-
-export function scanMarkdownUnder(markdown: string, rules: RuleSet): CodeScanResult {
-  const blocks = extractCodeBlocks(markdown);
-  return resultOf(
-    blocks.flatMap((block) => violationsIn(block, rules)),
-    blocks.length,
-  );
-}
-
-export function streamUnder(rules: RuleSet): CodeStream {
+  const rules = ruleSetOf(options);
   let splitter = new FenceSplitter();
-  const judged = ({ text, block, tooLong }: Segment): CodeStreamPiece => {
-    if (!block) return { text };
-    const cause = `the block is longer than ${CODE_LIMITS.fenceChars} characters`;
-    return { text, result: resultOf(tooLong ? [pastLimit(cause, block.language)] : violationsIn(block, rules), 1) };
-  };
+  const judged = (segment: Segment): CodeStreamPiece => ({
+    text: segment.text,
+    ...(segment.block && { result: resultOf(violationsInSegment(segment, rules), 1) }),
+  });
   return {
     push: (chunk) => splitter.push(chunk).map(judged),
     end() {
@@ -58,6 +41,22 @@ export function streamUnder(rules: RuleSet): CodeStream {
   };
 }
 
-function violationsIn({ code, language }: CodeBlock, rules: RuleSet): CodeViolation[] {
-  return inspectCode(code, { language }, rules).violations;
+/** Scans the fenced blocks of some Markdown, and nothing else in it. Positions count from the start of each block's code. */
+export function scanMarkdown(markdown: string, options: CodeRuleOptions = {}): CodeScanResult {
+  return scanMarkdownUnder(markdown, ruleSetOf(options));
+}
+
+/** `source` speaks for the fences that have no tag. */
+export function scanMarkdownUnder(markdown: string, rules: RuleSet, source?: CodeSource): CodeScanResult {
+  const blocks = extractCodeBlocks(markdown);
+  const violations = blocks.flatMap(
+    ({ code, info, language }) => inspectCode(code, info === '' && source ? source : { language }, rules).violations,
+  );
+  return resultOf(violations, blocks.length);
+}
+
+export function violationsInSegment({ block, tooLong }: Segment, rules: RuleSet): CodeViolation[] {
+  if (!block) return [];
+  if (tooLong) return [pastLimit(`the block is longer than ${CODE_LIMITS.fenceChars} characters`, block.language)];
+  return inspectCode(block.code, { language: block.language }, rules).violations;
 }

@@ -1,0 +1,78 @@
+import { decodeText } from '../../core/text.ts';
+import { onlyAdded } from '../../inspect/code/changes.ts';
+import { detectLanguage } from '../../inspect/code/detect.ts';
+import type { Excerpts } from '../../inspect/code/excerpts.ts';
+import { isProseFile, languageNamed } from '../../inspect/code/languages.ts';
+import { CODE_LIMITS } from '../../inspect/code/limits.ts';
+import type { RuleSet } from '../../inspect/code/rule-set.ts';
+import { type Inspection, inspectCode, LIMIT_RULE } from '../../inspect/code/scan.ts';
+import type { CodeViolation } from '../../inspect/code/types.ts';
+import { isEnvFile, isWellKnownSecret } from '../../policy/secret-files.ts';
+import type { SourceFile } from './source-file.ts';
+import { type Suppression, suppressionsIn } from './suppressions.ts';
+
+const SNIFFED_BYTES = 8192;
+const FRAME = { lines: 3, before: 80, chars: 160 };
+
+export interface FileViolation extends CodeViolation {
+  file: string;
+  /** The reason that a comment gives for it. */
+  suppressed?: string;
+}
+
+/** The lines of a violation with their secrets masked, and where it lies in the first. */
+export interface Frame {
+  lines: string[];
+  lead: string;
+}
+
+export interface FileScan {
+  findings: { violation: FileViolation; frame: Frame }[];
+  suppressions: (Suppression & { file: string; used: number })[];
+}
+
+/** Returns the reason for a file that is passed over. */
+export function scanFile(source: SourceFile, file: string, rules: RuleSet): FileScan | 'binary' | 'too large' {
+  const bytes = source.read();
+  if (decodeText(bytes.subarray(0, SNIFFED_BYTES)).includes('\0')) return 'binary';
+  const code = decodeText(bytes);
+  const isSettings = isEnvFile(file) && isWellKnownSecret(file.toLowerCase(), '');
+  const language = detectLanguage(code, isSettings ? { language: 'bash' } : { filename: file });
+  if (code.length > CODE_LIMITS.sourceChars && !languageNamed(language ?? '')) return 'too large';
+
+  // Prose is not code, but a key in it has leaked all the same.
+  const counts = ({ category, ruleId }: CodeViolation): boolean =>
+    !isProseFile(file) || (category === 'secrets' && ruleId !== 'hardcoded-password');
+  const inspect = (text: string): Inspection => inspectCode(text, { language, filename: file }, rules);
+  const { violations: all, excerpts } = inspect(code);
+  const found = all.filter(counts);
+  const before = found.length > 0 && source.readBefore ? decodeText(source.readBefore()) : undefined;
+  const violations = before ? onlyAdded(found, code, inspect(before).violations, before) : found;
+
+  const wasRead = all[0]?.ruleId !== LIMIT_RULE;
+  const suppressions = (wasRead ? suppressionsIn(code, language) : []).map((one) => ({ file, ...one, used: 0 }));
+  const findings = violations.map((violation) => {
+    const suppression = suppressions.find(
+      ({ appliesTo, ruleIds, reason }) => appliesTo === violation.line && ruleIds.includes(violation.ruleId) && reason,
+    );
+    if (suppression) suppression.used++;
+    return {
+      violation: { file, ...violation, ...(suppression && { suppressed: suppression.reason }) },
+      frame: wasRead ? frameOf(violation, code, excerpts) : { lines: [], lead: '' },
+    };
+  });
+  return { findings, suppressions };
+}
+
+function frameOf({ start, end, column }: CodeViolation, code: string, excerpts: Excerpts): Frame {
+  const from = start - Math.min(column - 1, FRAME.before);
+  const lines: string[] = [];
+  for (let at = from; lines.length < FRAME.lines && at <= Math.max(start, end - 1); ) {
+    const length = code.slice(at, at + FRAME.chars + 1).indexOf('\n');
+    const stop = Math.min(at + (length < 0 ? FRAME.chars + 1 : length), code.length);
+    lines.push(excerpts.of({ start: at, end: stop }, FRAME.chars).trimEnd());
+    if (length < 0) break;
+    at = stop + 1;
+  }
+  return { lines, lead: excerpts.of({ start: from, end: start }, FRAME.before) };
+}
