@@ -49,7 +49,7 @@ test('the report of the public API is current', async () => {
 
 test('the rule reference is current', async () => {
   const rows = BUILT_IN_RULES.map(({ id, summary, decisions, floor, examples }) => {
-    const example = examples.match.find((item) => typeof item === 'string');
+    const example = examples.match.find((item) => typeof item === 'string' && !item.includes('\n'));
     return `| \`${id}\` | ${summary} | ${decisions.join(' | ')} | ${floor ?? ''} | ${example ? `\`${example.replaceAll('|', '\\|')}\`` : ''} |`;
   });
   const page = `# Built-in rules
@@ -62,7 +62,8 @@ cannot go below its floor. \`sallyport rules\` shows the decisions in force.
 ${rows.join('\n')}
 
 Three more ids always deny, in report mode too: \`gate.error\` (an internal failure), \`gate.unrecorded\` (the store could
-not be written) and \`gate.policy\` (a hook could not load the policy).
+not be written) and \`gate.policy\` (a hook could not load the policy). Two always need review: \`tool.changed\` (an MCP
+tool differs from its pin) and \`tool.confirmation\` (the tool itself asks).
 `;
   await expect(page).toMatchFileSnapshot('../docs/rules.md');
 });
