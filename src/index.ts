@@ -5,4 +5,5 @@ export type { Decision, Finding, Verdict } from './core/verdict.ts';
 export type { Approval, Authorization, Gate, GateOptions, Observer, RunResult } from './gate/api.ts';
 export { pendingConfirmation } from './gate/confirmation.ts';
 export { createGate } from './gate/create-gate.ts';
+export type { Guard, Screening, TextFinding } from './inspect/text/guards/guard.ts';
 export type { PolicyDocument } from './policy/document.ts';

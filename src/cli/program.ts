@@ -6,6 +6,7 @@ import { declareApprovalCommands } from './approval-commands.ts';
 import { define, exit, json, otherStore } from './declare.ts';
 import { declareMcpCommands } from './mcp-commands.ts';
 import { declareScanCommand } from './scan-command.ts';
+import { declareSessionCommands } from './session-commands.ts';
 import { declareSqlCommands } from './sql-commands.ts';
 
 const USAGE_ERROR = 2;
@@ -75,6 +76,7 @@ export async function runCli(): Promise<void> {
     .action(async (options) => exit(await (await import('./rules.ts')).rules(options)));
 
   declareApprovalCommands(program);
+  declareSessionCommands(program);
   declareMcpCommands(program);
 
   const audit = define(program, 'audit', 'Read, filter and export the record of calls.', [

@@ -13,6 +13,7 @@ import type { Judge } from './judge.ts';
 import type { Judgement } from './judgement.ts';
 import type { LoadedPolicy } from './load-policy.ts';
 import type { Recorder } from './recorder.ts';
+import type { Provenance, SessionMemory } from './session-memory.ts';
 import { announce } from './webhook.ts';
 
 const DEFAULT_EXPIRY_SECONDS = 600;
@@ -24,6 +25,8 @@ export interface Door {
   answer?(verdict: Verdict): string;
   /** Whether the host puts this review to a person itself, so that no request is raised. */
   hostReviews?(verdict: Verdict): boolean;
+  /** The session of calls that name none, for a door whose gate lives for one call. */
+  unnamedSession?: string;
 }
 
 /** Whether a call may go ahead now. */
@@ -36,6 +39,8 @@ export interface Admission {
   /** Why it may not, in words for the model. */
   reason?: string;
   claim?: Claim;
+  /** Present once it is authorised. */
+  provenance?: Provenance;
   /** What the tool itself asks. */
   question?: string | undefined;
 }
@@ -56,10 +61,12 @@ export class Admitter {
   readonly #door: Door;
   readonly #judge: Judge;
   readonly #recorder: Recorder;
+  readonly #memory: SessionMemory;
   /** For calls that name no session, "this session" is the life of the gate. */
   #ownSession: string | undefined;
 
-  constructor(loaded: LoadedPolicy, door: Door, judge: Judge, recorder: Recorder) {
+  constructor(loaded: LoadedPolicy, door: Door, judge: Judge, recorder: Recorder, memory: SessionMemory) {
+    this.#memory = memory;
     this.#loaded = loaded;
     this.#door = door;
     this.#judge = judge;
@@ -75,19 +82,30 @@ export class Admitter {
       const store = await this.#recorder.store();
       const granted = needsReview(judgement.verdict) ? await this.withGrants(judgement) : judgement;
       const judged = question === undefined ? granted : granted.asking(question);
+      const provenance = this.#memory.provenanceOf(judgement);
       let { verdict } = judged;
-      if (!waited) ({ ticket, verdict } = await this.#record(store, judged, ticket));
+      if (!waited) ({ ticket, verdict } = await this.#record(store, judged, ticket, provenance));
       else if (!needsReview(verdict)) await store.append(this.#entry(judged, ticket));
       if (!told) this.#recorder.tell('onPolicyDecision', () => judgement.event(verdict));
       told = true;
 
       const base = { judgement, verdict, ticket, question };
-      if (verdict.decision === 'allow' || !verdict.enforced) return { ...base, status: 'authorized' };
+      // The session has seen a result from before the call starts, so that no crash or race can lose that.
+      const authorized = async (claim?: Claim): Promise<Admission> => {
+        await this.#memory.note(provenance);
+        return { ...base, status: 'authorized', provenance, ...(claim && { claim }) };
+      };
+      if (verdict.decision === 'allow' || !verdict.enforced) return await authorized();
       if (verdict.decision === 'deny') return { ...base, status: 'denied', reason: explain(verdict) };
-      if (this.#door.hostReviews?.(verdict)) return { ...base, status: 'pending' };
+      if (this.#door.hostReviews?.(verdict)) {
+        // A person who is asked may say no, so only the call's end tells. A host that is not told to ask may just run it.
+        if (this.#door.answer?.(verdict) === 'none') await this.#memory.note(provenance);
+        return { ...base, status: 'pending' };
+      }
       const claim = await this.#claim(store, { ...base, shown: judged }, entry);
       const status = STATUS_OF_CLAIM[claim.state] ?? 'denied';
-      return { ...base, status, claim, ...(status !== 'authorized' && { reason: explainClaim(claim, verdict) }) };
+      if (status === 'authorized') return await authorized(claim);
+      return { ...base, status, claim, reason: explainClaim(claim, verdict) };
     } catch (error) {
       const verdict = this.#unrecorded(error, judgement.verdict);
       if (!told) this.#recorder.tell('onPolicyDecision', () => judgement.event(verdict));
@@ -103,7 +121,12 @@ export class Admitter {
     return offers.some(({ key }) => keys.has(key)) ? this.#judge.again(judgement.call, keys) : judgement;
   }
 
-  async #record(store: Store, judged: Judgement, ticket: string): Promise<{ ticket: string; verdict: Verdict }> {
+  async #record(
+    store: Store,
+    judged: Judgement,
+    ticket: string,
+    provenance: Provenance,
+  ): Promise<{ ticket: string; verdict: Verdict }> {
     const { call, verdict } = judged;
     const callId = callKey(call);
     const entry = this.#entry(judged, ticket);
@@ -112,7 +135,13 @@ export class Admitter {
       return { ticket, verdict };
     }
     const { effects, ...answer } = verdict;
-    const open = await store.open(entry, { ticket, callId, digest: callDigest(call), answer: JSON.stringify(answer) });
+    const open = await store.open(entry, {
+      ticket,
+      callId,
+      digest: callDigest(call),
+      answer: JSON.stringify(answer),
+      provenance: JSON.stringify(provenance),
+    });
     if (open.ticket === ticket) return { ticket, verdict };
     const earlier: Verdict = { ...JSON.parse(open.answer), effects };
     if (!needsReview(earlier)) return { ticket: open.ticket, verdict: earlier };

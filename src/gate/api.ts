@@ -1,7 +1,9 @@
 import type { ToolCall } from '../core/call.ts';
 import type { Effect } from '../core/effect.ts';
 import type { Finding, Verdict } from '../core/verdict.ts';
+import type { Screening, TextFinding } from '../inspect/text/guards/guard.ts';
 import type { PolicyDocument } from '../policy/document.ts';
+import type { Guardrails, OwnGuards } from './guardrails.ts';
 
 export interface GateOptions {
   /** A policy file or object, which applies in full. By default the user's and the workspace's policies are found. */
@@ -15,6 +17,8 @@ export interface GateOptions {
   /** How long `onReview` may take. By default, until the request expires. */
   reviewTimeoutMs?: number | undefined;
   observers?: Observer[] | undefined;
+  /** Guards of your own, which run after the policy's. */
+  guards?: OwnGuards | undefined;
 }
 
 export interface ReviewRequest {
@@ -58,7 +62,12 @@ export interface Observer {
   onPolicyDecision?(event: { call: ToolCall; verdict: Verdict }): unknown;
   onReviewRequested?(event: { call: ToolCall; verdict: Verdict; approvalId: string }): unknown;
   onReviewAnswered?(event: { call: ToolCall; approvalId: string; approved: boolean; reason?: string }): unknown;
-  onCallCompleted?(event: { ticket: string; status: 'done' | 'failed'; error?: string }): unknown;
+  onCallCompleted?(event: {
+    ticket: string;
+    status: 'done' | 'failed';
+    error?: string;
+    screened?: TextFinding[];
+  }): unknown;
   /** Something that the user should know, such as an ignored setting or a failure to record. */
   onNotice?(event: { message: string }): unknown;
 }
@@ -85,10 +94,12 @@ export interface Outcome<Result = unknown> {
 export interface RunResult<Result = unknown> {
   status: 'done' | 'failed' | 'denied' | 'pending';
   verdict: Verdict;
-  /** What `execute` returned. */
+  /** What `execute` returned, after screening. If a guard blocked it, this is a string that says why. */
   result?: Result;
-  /** What `execute` threw. It is not masked, so do not pass it on to a model or a remote caller. */
+  /** What `execute` threw. Its message is screened, but not its stack, cause or other fields. */
   error?: unknown;
+  /** What the guards found in the result or the error, if anything. */
+  screened?: TextFinding[];
   /** Why the call did not run, in words that are safe to give to the model. */
   reason?: string;
   /** The request that the call waits for, or that refused it. */
@@ -106,10 +117,14 @@ export interface Gate {
   check(call: ToolCall): Promise<Verdict>;
   /** Judges and records a call. Execute it only if it is `authorized`, and then pass its ticket to `complete`. */
   authorize(call: ToolCall): Promise<Authorization>;
-  /** Records how an authorised call ended, and returns its result. */
+  /** Records how an authorised call ended, and returns its result after screening. */
   complete<Result>(ticket: string, outcome?: Outcome<Result>): Promise<Result | undefined>;
   /** Authorises, asks `onReview` if need be, executes and completes. */
   run<Result>(call: ToolCall, execute: Execute<Result>): Promise<RunResult<Result>>;
+  /** Screens a text as the result of this call, and notes what the call's session has thereby seen. */
+  screen(text: string, call?: ToolCall): Promise<Screening>;
+  /** The guards of each stage, for a user's input and a model's output. */
+  readonly guardrails: Guardrails;
   /** The requests that wait in this gate's store, oldest first. */
   approvals(): Promise<Approval[]>;
   /** Lets the call run once. It rejects if the request is unknown, answered or expired. */

@@ -47,6 +47,8 @@ export async function openGate(options: GateOptions, door: string): Promise<Open
     authorize: (call) => pipeline.authorize(call),
     complete: (ticket, outcome) => pipeline.complete(ticket, outcome),
     run: (call, execute) => pipeline.run(call, execute),
+    screen: (text, call) => pipeline.screen(text, call),
+    guardrails: pipeline.guardrails,
     approvals: () => pipeline.approvals(),
     approve: (id, { remember, by = machine.user } = {}) => pipeline.answer(id, { approved: true, remember, by }),
     reject: (id, { reason, by = machine.user } = {}) => pipeline.answer(id, { approved: false, reason, by }),

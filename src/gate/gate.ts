@@ -3,7 +3,10 @@ import { sha256 } from '../core/digest.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { isRecord, printable, truncate } from '../core/text.ts';
 import type { Verdict } from '../core/verdict.ts';
+import type { Screening, TextFinding } from '../inspect/text/guards/guard.ts';
+import type { Screened } from '../inspect/text/guards/pipeline.ts';
 import type { Masker } from '../inspect/text/mask.ts';
+import { maskerFor } from '../policy/guard-steps.ts';
 import type { StoredAnswer } from '../store/approvals.ts';
 import type { Store } from '../store/store.ts';
 import { type Admission, Admitter, callDigest, callKey, type Door } from './admission.ts';
@@ -12,12 +15,15 @@ import type { Approval, Authorization, Execute, GateOptions, Outcome, Refusal, R
 import { publicApproval } from './approval-request.ts';
 import { questionOf } from './confirmation.ts';
 import { explain } from './explain.ts';
+import { asScreening, type Guardrails, GuardStages } from './guardrails.ts';
 import { Judge } from './judge.ts';
 import type { Judgement } from './judgement.ts';
 import type { LoadedPolicy } from './load-policy.ts';
 import type { Machine } from './machine.ts';
 import { Recorder } from './recorder.ts';
 import { answerOfCallback, type Wait, type WaitEnding, waitForAnswer } from './review.ts';
+import { type ResultOptions, Screener } from './screener.ts';
+import { type Provenance, SessionMemory } from './session-memory.ts';
 
 const ERROR_CHARS = 2000;
 const UNANSWERED: Partial<Record<WaitEnding, string>> = {
@@ -27,25 +33,30 @@ const UNANSWERED: Partial<Record<WaitEnding, string>> = {
 };
 
 /** `unconfirmed` is a tool that asked a person instead of acting. */
-type Ending = Outcome | 'unconfirmed' | 'unknown';
+export type Ending = { error?: unknown; screened?: TextFinding[] } | 'unconfirmed' | 'unknown';
 
 export interface GateParts {
   loaded: LoadedPolicy;
   machine: Machine;
   cwd: string;
   openStore(): Promise<Store>;
-  /** Whether there is a store already, so that `check` can read grants without creating one. */
+  /** Whether there is a store already, so that `check` can read it without creating one. By default there is. */
   storeExists?(): boolean;
+  /** More variables whose secret values are masked, such as those that a server is given. */
+  env?: Record<string, string> | undefined;
   door: Door;
   options: GateOptions;
 }
 
 /** The one place that authorises a call. */
 export class Pipeline {
+  readonly guardrails: Guardrails;
   readonly #parts: GateParts;
   readonly #judge: Judge;
   readonly #recorder: Recorder;
   readonly #admitter: Admitter;
+  readonly #memory: SessionMemory;
+  readonly #screener: Screener;
   readonly #running = new Map<string, Promise<RunResult>>();
   /** The requests that a callback is being asked about. */
   readonly #asking = new Set<string>();
@@ -53,17 +64,24 @@ export class Pipeline {
   constructor(parts: GateParts) {
     const { loaded, machine, cwd, openStore, door, options } = parts;
     this.#parts = parts;
-    this.#judge = new Judge(loaded.policy, machine, cwd);
-    const { masker } = this.#judge;
-    this.#recorder = new Recorder({ openStore, retention: loaded.retention, observers: options.observers, masker });
-    this.#admitter = new Admitter(loaded, door, this.#judge, this.#recorder);
+    const { policy } = loaded;
+    const masker = maskerFor(policy, { ...process.env, ...parts.env });
+    const recorder = new Recorder({ openStore, retention: loaded.retention, observers: options.observers, masker });
+    const stages = new GuardStages({ ...policy, masker }, options.guards);
+    const hasStore = (): boolean => this.#hasStore();
+    const memory = new SessionMemory({ policy, recorder, hasStore, unnamedSession: door.unnamedSession });
+    this.guardrails = stages.api;
+    this.#recorder = recorder;
+    this.#memory = memory;
+    this.#judge = new Judge({ policy, machine, cwd, masker, stages, memory });
+    this.#admitter = new Admitter(loaded, door, this.#judge, recorder, memory);
+    this.#screener = new Screener(stages, memory, policy.places.layout, policy.enforced);
     for (const message of loaded.notices) this.#recorder.notice(message);
   }
 
   async check(call: ToolCall, origin?: Origin): Promise<Verdict> {
-    const judgement = await this.#judge.judge(call, origin);
-    const mayBeGranted =
-      judgement.verdict.decision === 'review' && (this.#recorder.isOpen || this.#parts.storeExists?.());
+    const judgement = await this.#judge.judge(call, { origin, canRewrite: true });
+    const mayBeGranted = judgement.verdict.decision === 'review' && this.#hasStore();
     const { verdict } = mayBeGranted ? await this.#admitter.withGrants(judgement).catch(() => judgement) : judgement;
     this.#recorder.tell('onPolicyDecision', () => judgement.event(verdict));
     return verdict;
@@ -77,7 +95,7 @@ export class Pipeline {
 
   /** For a door that executes an authorised call at once, and then passes the admission to `finish`. */
   async admit(call: ToolCall, origin: Origin): Promise<Admission> {
-    return this.#admitter.admit(await this.#judge.judge(call, origin), { starts: true });
+    return this.#admitter.admit(await this.#judge.judge(call, { origin, canRewrite: true }), { starts: true });
   }
 
   /** Waits for the answer to a pending call, and judges it anew: much can change while a person thinks. */
@@ -102,28 +120,61 @@ export class Pipeline {
   async complete<Result>(ticket: string, outcome: Outcome<Result> = {}): Promise<Result | undefined> {
     if (typeof ticket !== 'string' || !isRecord(outcome))
       throw new SallyportError('usage', 'complete takes a ticket and { result } or { error }.');
-    if (!(await this.#recordOutcome(ticket, outcome, this.#judge.masker))) {
-      throw new SallyportError('usage', 'This ticket is unknown, has expired or was already completed.');
+    const from = await this.#provenanceOf(ticket);
+    if (from) {
+      const { result, error, screened } = await this.#screenOutcome(outcome, from, {});
+      if (await this.#recordOutcome(ticket, { error, screened }, this.#judge.masker)) return result as Result;
     }
-    return outcome.result as Result | undefined;
+    throw new SallyportError('usage', 'This ticket is unknown, has expired or was already completed.');
   }
 
-  /** For a host that reports a call's end without its ticket. */
-  async completeCall(call: ToolCall, outcome: Outcome): Promise<void> {
+  /** For a host that reports a call's end without its ticket. `output` is absent if the call gave the model nothing. */
+  async completeCall(
+    call: ToolCall,
+    error: unknown,
+    output?: { value: unknown } & ResultOptions,
+  ): Promise<Screened | undefined> {
     const prepared = this.#judge.prepare(call);
     const ticket = await (await this.#recorder.store()).findOpen(callDigest(prepared), callKey(prepared));
-    if (ticket) await this.#recordOutcome(ticket, outcome, this.#judge.masker.includingSecretsOf(prepared.args));
+    const from = output && ((ticket && (await this.#provenanceOf(ticket))) || (await this.#provenanceOfPast(call)));
+    const screened = output && (await this.#screener.result(output.value, from, { ...output, call }));
+    const masker = this.#judge.masker.includingSecretsOf(prepared.args);
+    if (ticket) await this.#recordOutcome(ticket, { error, screened: screened?.findings }, masker);
+    return screened;
   }
 
-  async run<Result>(call: ToolCall, execute: Execute<Result>): Promise<RunResult<Result>> {
+  async screen(text: string, call?: ToolCall): Promise<Screening> {
+    if (typeof text !== 'string') throw new SallyportError('usage', 'screen takes a string and the call that gave it.');
+    if (call === undefined) return asScreening(await this.#screener.result(text, undefined));
+    // A call that cannot be read must not be taken for one in another session.
+    this.#judge.prepare(call);
+    return asScreening(await this.screenFrom(call, text));
+  }
+
+  /** Screens what an admitted call gave. */
+  screenResult({ provenance, judgement }: Admission, value: unknown, hides: ResultOptions['hides']): Promise<Screened> {
+    return this.#screener.result(value, provenance, { call: judgement.call, hides, noted: true });
+  }
+
+  /** Screens what came from a call that was not admitted here. */
+  async screenFrom(call: ToolCall, value: unknown, options: ResultOptions = {}, origin?: Origin): Promise<Screened> {
+    return this.#screener.result(value, await this.#provenanceOfPast(call, origin), { ...options, call });
+  }
+
+  screenDescription(value: unknown, call: () => Promise<ToolCall>, origin: Origin): Promise<Screened> {
+    return this.#screener.description(value, async () => this.#provenanceOfPast(await call(), origin));
+  }
+
+  /** `hides` is for Sallyport's own tools, whose results do not name this machine's folders. */
+  async run<Result>(call: ToolCall, execute: Execute<Result>, hides?: 'folders'): Promise<RunResult<Result>> {
     if (typeof execute !== 'function')
       throw new SallyportError('usage', 'run takes a call and a function that executes it.');
-    const judgement = await this.#judge.judge(call);
-    if (judgement.call.callId === undefined) return this.#carryOut(judgement, execute);
+    const judgement = await this.#judge.judge(call, { canRewrite: true });
+    if (judgement.call.callId === undefined) return this.#carryOut(judgement, execute, hides);
     // A repeat of a call that is still under way shares its result instead of running again.
     const key = `${callKey(judgement.call)}${callDigest(judgement.call)}`;
     const running =
-      this.#running.get(key) ?? this.#carryOut(judgement, execute).finally(() => this.#running.delete(key));
+      this.#running.get(key) ?? this.#carryOut(judgement, execute, hides).finally(() => this.#running.delete(key));
     this.#running.set(key, running);
     return running as Promise<RunResult<Result>>;
   }
@@ -144,7 +195,45 @@ export class Pipeline {
     return this.#recorder.close();
   }
 
-  async #carryOut<Result>(judgement: Judgement, execute: Execute<Result>): Promise<RunResult<Result>> {
+  #hasStore(): boolean {
+    return this.#recorder.isOpen || (this.#parts.storeExists?.() ?? true);
+  }
+
+  async #provenanceOf(ticket: string): Promise<Provenance | undefined> {
+    const stored = await (await this.#recorder.store()).provenanceOf(ticket);
+    return stored === undefined ? undefined : JSON.parse(stored);
+  }
+
+  async #provenanceOfPast(call: ToolCall, origin?: Origin): Promise<Provenance> {
+    return this.#memory.provenanceOf(await this.#judge.judge(call, { origin, isPast: true }));
+  }
+
+  async #screenOutcome(
+    { result, error }: Outcome,
+    from: Provenance | undefined,
+    options: ResultOptions,
+  ): Promise<Outcome & { screened: TextFinding[] }> {
+    const noted = { ...options, noted: true };
+    const shown = await this.#screener.result(result, from, noted);
+    const thrown = error === undefined || error === null ? undefined : await this.#screener.error(error, from, noted);
+    return { result: shown.value, error: thrown?.value, screened: [...shown.findings, ...(thrown?.findings ?? [])] };
+  }
+
+  async #end<Result>(admission: Admission, outcome: Outcome, hides: 'folders' | undefined): Promise<RunResult<Result>> {
+    const { verdict, provenance, judgement } = admission;
+    const { result, error, screened } = await this.#screenOutcome(outcome, provenance, { call: judgement.call, hides });
+    await this.finish(admission, { error, screened });
+    const found = screened.length > 0 && { screened };
+    return error === undefined
+      ? { status: 'done', verdict, result: result as Result, ...found }
+      : { status: 'failed', verdict, error, ...found };
+  }
+
+  async #carryOut<Result>(
+    judgement: Judgement,
+    execute: Execute<Result>,
+    hides: 'folders' | undefined,
+  ): Promise<RunResult<Result>> {
     const { args, signal } = judgement.call;
     let question: string | undefined;
     for (;;) {
@@ -152,7 +241,7 @@ export class Pipeline {
       if (admission.status === 'pending') admission = await this.#askCallback(admission);
       if (admission.status !== 'authorized') return refusalOf(admission, admission.status);
 
-      const { verdict, claim } = admission;
+      const { claim } = admission;
       const isConfirmed = (): boolean =>
         question !== undefined && claim?.approval.request.confirms === sha256(question);
       const attempt = async (): Promise<Result> => {
@@ -168,11 +257,10 @@ export class Pipeline {
         if (questionOf(result) !== undefined && isConfirmed())
           throw new SallyportError('usage', 'The tool asked again for a confirmation that it had been given.');
         question = questionOf(result);
-        await this.finish(admission, question === undefined ? {} : 'unconfirmed');
-        if (question === undefined) return { status: 'done', verdict, result };
+        if (question === undefined) return await this.#end(admission, { result }, hides);
+        await this.finish(admission, 'unconfirmed');
       } catch (error) {
-        await this.finish(admission, { error: error ?? 'unknown' });
-        return { status: 'failed', verdict, error };
+        return this.#end(admission, { error: error ?? 'unknown' }, hides);
       }
     }
   }
@@ -206,13 +294,14 @@ export class Pipeline {
     const store = await this.#recorder.store();
     if (typeof outcome === 'string')
       return store.complete(ticket, { type: 'outcome', call: ticket, payload: { status: outcome } });
-    const { error } = outcome;
-    const payload =
+    const { error, screened = [] } = outcome;
+    const ending =
       error === undefined || error === null
         ? { status: 'done' as const }
         : { status: 'failed' as const, error: printable(truncate(masker.text(messageOf(error)), ERROR_CHARS)) };
+    const payload = screened.length > 0 ? { ...ending, screened } : ending;
     const recorded = await store.complete(ticket, { type: 'outcome', call: ticket, payload });
-    if (recorded) this.#recorder.tell('onCallCompleted', () => ({ ticket, ...payload }));
+    if (recorded) this.#recorder.tell('onCallCompleted', () => structuredClone({ ticket, ...payload }));
     return recorded;
   }
 }

@@ -3,30 +3,61 @@ import { digestOf } from '../core/digest.ts';
 import type { Effect } from '../core/effect.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
-import { whenLoaded } from '../core/on-demand.ts';
+import { OnDemand, whenLoaded } from '../core/on-demand.ts';
 import { truncate } from '../core/text.ts';
 import { type Finding, refusal, type Verdict } from '../core/verdict.ts';
-import { Masker } from '../inspect/text/mask.ts';
+import type { Masker } from '../inspect/text/mask.ts';
 import { evaluate } from '../policy/evaluate.ts';
+import type { TextFacts } from '../policy/flow-context.ts';
 import { GrantFinder, type Objection } from '../policy/grants.ts';
+import { hiddenFinder } from '../policy/guard-steps.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { GrantOffer } from '../store/approvals.ts';
+import { guardArguments } from './argument-guards.ts';
 import { folderIdentity, type KnownFolder } from './file-facts.ts';
-import { Judgement, withReview } from './judgement.ts';
+import type { GuardStages } from './guardrails.ts';
+import { Judgement, withFindings } from './judgement.ts';
 import { freshFacts, type Machine } from './machine.ts';
 import { prepareCall } from './prepare-call.ts';
+import type { SessionMemory } from './session-memory.ts';
 
 const CHANGED_LINES_QUOTED = 4;
 
+interface JudgeParts {
+  policy: Policy;
+  machine: Machine;
+  cwd: string;
+  masker: Masker;
+  stages: GuardStages;
+  memory: SessionMemory;
+}
+
+export interface Judging {
+  origin?: Origin | undefined;
+  /** Whether the arguments of the judged call are those that will be executed, so that a guard may rewrite them. */
+  canRewrite?: boolean;
+  /** The call has already run, so only its effects matter. */
+  isPast?: boolean;
+}
+
 /** Judges calls against this machine's files. It never throws: whatever goes wrong is a denial. */
 export class Judge {
-  readonly masker = new Masker(process.env);
+  readonly masker: Masker;
+  readonly #stages: GuardStages;
+  readonly #memory: SessionMemory;
+  readonly #findHidden: OnDemand<TextFacts['hiddenIn']>;
+  /** What the guards said of a call's arguments holds each time that it is judged. */
+  readonly #argumentFindings = new WeakMap<PreparedCall, Finding[]>();
   readonly #policy: Policy;
   readonly #machine: Machine;
   readonly #root: KnownFolder | undefined;
   readonly #defaults: { cwd: string; user: string };
 
-  constructor(policy: Policy, machine: Machine, cwd: string) {
+  constructor({ policy, machine, cwd, masker, stages, memory }: JudgeParts) {
+    this.masker = masker;
+    this.#stages = stages;
+    this.#memory = memory;
+    this.#findHidden = new OnDemand(() => hiddenFinder({ ...policy, masker }));
     this.#policy = policy;
     this.#machine = machine;
     const [path] = policy.places.layout.workspace;
@@ -38,7 +69,7 @@ export class Judge {
     return prepareCall(call, this.#defaults);
   }
 
-  async judge(given: ToolCall, origin?: Origin): Promise<Judgement> {
+  async judge(given: ToolCall, { origin, canRewrite = false, isPast = false }: Judging = {}): Promise<Judgement> {
     let call: PreparedCall;
     try {
       call = this.prepare(given);
@@ -47,19 +78,28 @@ export class Judge {
       return new Judgement({ tool, args: {}, ...this.#defaults, origin }, refusalFor(error), this.masker);
     }
     if (origin) call.origin = origin;
-    return this.again(call);
+    if (isPast || !this.#stages.has('arguments')) return this.again(call);
+    const guarded = await guardArguments(this.#stages, call, canRewrite);
+    this.#argumentFindings.set(guarded.call, guarded.findings);
+    return this.again(guarded.call);
   }
 
   /** Judges a call as things are now, without the objections that these grants lift. */
   async again(call: PreparedCall, grantKeys?: ReadonlySet<string>): Promise<Judgement> {
+    const seen = new OnDemand(() => this.#memory.seen(call));
+    const text: TextFacts = {
+      seen: () => seen.get(),
+      secretsIn: (content) => this.masker.spans(content, 'likely'),
+      hiddenIn: (content) => this.#findHidden.get()(content),
+    };
     try {
-      return await whenLoaded(() => this.#evaluate(call, grantKeys));
+      return await whenLoaded(() => this.#evaluate(call, text, grantKeys));
     } catch (error) {
       return new Judgement(call, refusalFor(error), this.masker);
     }
   }
 
-  #evaluate(call: PreparedCall, grantKeys: ReadonlySet<string> | undefined): Judgement {
+  #evaluate(call: PreparedCall, text: TextFacts, grantKeys: ReadonlySet<string> | undefined): Judgement {
     const standing: Objection[] = [];
     const used = new Set<string>();
     let finder: GrantFinder | undefined;
@@ -68,7 +108,8 @@ export class Judge {
       const found = finder.find(objection);
       return found && { key: digestOf(found.identity), description: found.description };
     };
-    const verdict = evaluate(this.#policy, call, freshFacts(this.#machine, this.#root), (ruleId, effect, effects) => {
+    const facts = freshFacts(this.#machine, this.#root);
+    const verdict = evaluate(this.#policy, call, facts, text, (ruleId, effect, effects) => {
       const offer = grantKeys && offerFor({ ruleId, effect }, effects);
       const isGranted = offer !== undefined && Boolean(grantKeys?.has(offer.key));
       if (isGranted) used.add(offer.description);
@@ -80,7 +121,10 @@ export class Judge {
       return [...new Map(found.map((offer) => [offer.key, offer])).values()];
     };
     const changed = call.origin?.changed;
-    const whole = changed ? withReview(verdict, changedFinding(call.tool, changed)) : verdict;
+    const whole = withFindings(verdict, [
+      ...(changed ? [changedFinding(call.tool, changed)] : []),
+      ...(this.#argumentFindings.get(call) ?? []).map((finding) => ({ ...finding })),
+    ]);
     return new Judgement(call, whole, this.masker, { offers, used: [...used] });
   }
 }
@@ -103,6 +147,12 @@ function refusalFor(error: unknown): Verdict {
       'Try a simpler form, and report the call.',
     );
   }
+  if (error.code === 'store')
+    return refusal(
+      'gate.error',
+      'This call could not be judged, because what its session has seen cannot be read.',
+      'Ask a person to run: sallyport doctor',
+    );
   const message = `This call cannot be judged: ${messageOf(error)}.`;
   return error.code === 'limit'
     ? refusal('input.limit', message, 'Split the work into smaller calls.')

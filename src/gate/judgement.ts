@@ -1,6 +1,6 @@
 import type { PreparedCall, ToolCall } from '../core/call.ts';
 import { printable, truncate } from '../core/text.ts';
-import { type Finding, stricter, type Verdict } from '../core/verdict.ts';
+import { type Finding, STRICTNESS, type Verdict } from '../core/verdict.ts';
 import type { Masker } from '../inspect/text/mask.ts';
 import type { GrantOffer } from '../store/approvals.ts';
 
@@ -67,10 +67,12 @@ export class Judgement {
     const verdict = this.verdict.enforced
       ? this.verdict
       : { ...this.verdict, decision: 'allow' as const, findings: [] };
-    return new Judgement(this.call, withReview({ ...verdict, enforced: true }, finding), this.#base);
+    return new Judgement(this.call, withFindings({ ...verdict, enforced: true }, [finding]), this.#base);
   }
 }
 
-export function withReview(verdict: Verdict, finding: Finding): Verdict {
-  return { ...verdict, decision: stricter(verdict.decision, 'review'), findings: [...verdict.findings, finding] };
+export function withFindings(verdict: Verdict, more: Finding[]): Verdict {
+  if (more.length === 0) return verdict;
+  const findings = [...verdict.findings, ...more].sort((a, b) => STRICTNESS[b.decision] - STRICTNESS[a.decision]);
+  return { ...verdict, decision: findings[0]?.decision ?? 'allow', findings };
 }

@@ -7,6 +7,7 @@ import { expandEffects } from '../inspect/expand.ts';
 import type { Facts } from '../inspect/facts.ts';
 import { expandPattern } from '../inspect/paths.ts';
 import { bindCall } from './bind.ts';
+import type { FlowContext, TextFacts } from './flow-context.ts';
 import type { Policy } from './policy.ts';
 import { BUILT_IN_RULES } from './rules/index.ts';
 import { concerns } from './rules/on-kind.ts';
@@ -22,12 +23,13 @@ const FINDINGS_PER_RULE = 5;
 export type Waiver = (ruleId: string, effect: Effect | undefined, effects: Effect[]) => boolean;
 type IsWaived = (ruleId: string, effect: Effect | undefined) => boolean;
 
-/** Judges one call. It reads the world only through `facts`, and changes nothing. Messages are not yet masked. */
-export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, waive?: Waiver): Verdict {
+/** Judges one call. It reads the world only through `facts` and `text`, and changes nothing. Messages are not yet masked. */
+export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, text: TextFacts, waive?: Waiver): Verdict {
   const effects = effectsOf(policy, call, facts);
   const subjects = withGlobMatches(effects, facts);
-  const own = judge(subjects, { policy, call, facts }, waive && ((id, effect) => waive(id, effect, effects)));
-  const pinned = policy.above ? judge(subjects, { policy: policy.above, call, facts }) : [];
+  const context = { policy, call, facts, effects: subjects, text };
+  const own = judge(subjects, context, waive && ((id, effect) => waive(id, effect, effects)));
+  const pinned = policy.above ? judge(subjects, { ...context, policy: policy.above }) : [];
   if (own.length + pinned.length === 0) return { decision: 'allow', findings: own, effects, enforced: policy.enforced };
   const repeats = (finding: Finding): boolean => pinned.some(({ message }) => message === finding.message);
   const findings = [...pinned, ...own.filter((finding) => !repeats(finding))].sort(
@@ -66,7 +68,7 @@ function withGlobMatches(effects: Effect[], facts: Facts): Effect[] {
   return subjects;
 }
 
-function judge(subjects: Effect[], context: RuleContext, isWaived: IsWaived = () => false): Finding[] {
+function judge(subjects: Effect[], context: FlowContext, isWaived: IsWaived = () => false): Finding[] {
   const { policy, call } = context;
   const findings: Finding[] = [];
   const allowed: RuleMatch[] = [];
@@ -95,7 +97,7 @@ function judge(subjects: Effect[], context: RuleContext, isWaived: IsWaived = ()
       const objection = objectionOf(rule, effect, context);
       if (objection === undefined) continue;
       const needsReview = policy.decisions.get(rule.id) === 'review';
-      if (needsReview && ((!rule.floor && isLifted(effect)) || isWaived(rule.id, effect))) continue;
+      if (needsReview && ((yieldsToAllowRules(rule) && isLifted(effect)) || isWaived(rule.id, effect))) continue;
       objections ??= new Map();
       objections.set(rule, (objections.get(rule) ?? new Set<string>()).add(objection));
     }
@@ -106,6 +108,11 @@ function judge(subjects: Effect[], context: RuleContext, isWaived: IsWaived = ()
       findings.push({ ruleId: rule.id, decision, message: `This would ${objection}.`, hint: rule.hint });
   }
   return findings;
+}
+
+/** A rule that allows a tool or a program says nothing about what the session has seen. */
+function yieldsToAllowRules({ id, floor }: Rule): boolean {
+  return !floor && !id.startsWith('flow.');
 }
 
 function objectionOf(rule: Rule, effect: Effect | undefined, context: RuleContext): string | undefined {

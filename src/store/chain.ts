@@ -5,7 +5,8 @@ import { sha256 } from '../core/digest.ts';
 const CHAIN_VERSION = 1;
 export const GENESIS = '0'.repeat(64);
 
-export type RowType = 'decision' | 'request' | 'review' | 'claim' | 'outcome' | 'revocation' | 'erasure' | 'retention';
+export type RowType =
+  'decision' | 'request' | 'review' | 'claim' | 'outcome' | 'revocation' | 'clearance' | 'erasure' | 'retention';
 
 export interface AuditEntry {
   type: RowType;

@@ -16,10 +16,14 @@ const MIGRATIONS = [
      UNIQUE (stream, seq));
    CREATE TABLE streams (stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL) WITHOUT ROWID;
    CREATE TABLE open_calls (
-     ticket TEXT PRIMARY KEY, digest TEXT NOT NULL, call_id TEXT, answer TEXT NOT NULL, opened INTEGER NOT NULL) WITHOUT ROWID;
+     ticket TEXT PRIMARY KEY, digest TEXT NOT NULL, call_id TEXT, answer TEXT NOT NULL, provenance TEXT NOT NULL,
+     opened INTEGER NOT NULL) WITHOUT ROWID;
    CREATE INDEX open_calls_by_digest ON open_calls (digest, call_id);
    CREATE TABLE sessions (session TEXT PRIMARY KEY, folder TEXT NOT NULL, started INTEGER NOT NULL) WITHOUT ROWID;
    CREATE TABLE idle_sessions (key TEXT PRIMARY KEY, session TEXT NOT NULL, used INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE TABLE sightings (
+     key TEXT NOT NULL, source TEXT NOT NULL, session TEXT NOT NULL, user TEXT NOT NULL, workspace TEXT NOT NULL,
+     call TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (key, source)) WITHOUT ROWID;
    CREATE TABLE approvals (
      id TEXT PRIMARY KEY, digest TEXT NOT NULL, status TEXT NOT NULL, created INTEGER NOT NULL, expires INTEGER NOT NULL,
      request TEXT NOT NULL, reason TEXT, raised_by TEXT NOT NULL, taken_by TEXT);

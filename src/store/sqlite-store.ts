@@ -5,6 +5,7 @@ import { SqliteApprovals } from './sqlite-approvals.ts';
 import { SqliteDatabase } from './sqlite-database.ts';
 import { SqliteDocuments } from './sqlite-documents.ts';
 import { SqlitePins } from './sqlite-pins.ts';
+import { SqliteSightings } from './sqlite-sightings.ts';
 import type { OpenCall, Retention, RowQuery, Store, StreamHead } from './store.ts';
 
 const DAY = 86_400_000;
@@ -31,6 +32,7 @@ class SqliteStore implements Store {
   readonly approvals: SqliteApprovals;
   readonly pins: SqlitePins;
   readonly documents: SqliteDocuments;
+  readonly sightings: SqliteSightings;
   readonly #db: SqliteDatabase;
   readonly #stream: string;
   readonly #now: () => Date;
@@ -47,6 +49,7 @@ class SqliteStore implements Store {
     );
     this.pins = new SqlitePins(db);
     this.documents = new SqliteDocuments(db);
+    this.sightings = new SqliteSightings(db, (entry) => this.#record(entry));
   }
 
   retain(retention: Retention): void {
@@ -65,11 +68,12 @@ class SqliteStore implements Store {
         call.callId === undefined ? undefined : this.#db.get<OpenCall>(sql, call.digest, call.callId, now - DAY);
       if (earlier) return { ...call, ticket: earlier.ticket, answer: earlier.answer };
       this.#db.run(
-        'INSERT INTO open_calls VALUES (?, ?, ?, ?, ?)',
+        'INSERT INTO open_calls VALUES (?, ?, ?, ?, ?, ?)',
         call.ticket,
         call.digest,
         call.callId ?? null,
         call.answer,
+        call.provenance,
         now,
       );
       this.#record(entry);
@@ -88,6 +92,10 @@ class SqliteStore implements Store {
   async findOpen(digest: string, callId: string | undefined): Promise<string | undefined> {
     const sql = 'SELECT ticket FROM open_calls WHERE digest = ? ORDER BY call_id IS ? DESC, opened DESC LIMIT 1';
     return this.#db.get<OpenCall>(sql, digest, callId ?? null)?.ticket;
+  }
+
+  async provenanceOf(ticket: string): Promise<string | undefined> {
+    return this.#db.get<OpenCall>('SELECT provenance FROM open_calls WHERE ticket = ?', ticket)?.provenance;
   }
 
   async sessionFolder(session: string, folder: string): Promise<string> {

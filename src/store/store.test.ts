@@ -21,7 +21,8 @@ describe.each([
 ])('a store %s', (_, path) => {
   test('opens a call once for each id, and completes it once', async () => {
     const store = await openSqliteStore(path());
-    const open = (ticket, callId) => store.open(entry(ticket), { ticket, callId, digest: 'd', answer: ticket });
+    const open = (ticket, callId) =>
+      store.open(entry(ticket), { ticket, callId, digest: 'd', answer: ticket, provenance: '{}' });
     expect(
       [await open('a', 'id'), await open('b', 'id'), await open('c', undefined)].map(({ answer }) => answer),
     ).toEqual(['a', 'a', 'c']);

@@ -1,6 +1,7 @@
 import type { ApprovalStore, PinStore } from './approvals.ts';
 import type { AuditEntry, AuditRow } from './chain.ts';
 import type { DocumentStore } from './documents.ts';
+import type { SightingStore } from './sightings.ts';
 
 export interface Retention {
   retentionDays: number;
@@ -17,6 +18,8 @@ export interface OpenCall {
   callId: string | undefined;
   /** What the gate answered, as JSON, masked. */
   answer: string;
+  /** What its result will give to its session, as JSON, masked. */
+  provenance: string;
 }
 
 export interface StreamHead {
@@ -34,6 +37,7 @@ export interface Store {
   readonly approvals: ApprovalStore;
   readonly pins: PinStore;
   readonly documents: DocumentStore;
+  readonly sightings: SightingStore;
   /** Sets how much of the record is kept from now on. Until then, all of it is. */
   retain(retention: Retention): void;
   append(entry: AuditEntry): Promise<void>;
@@ -43,6 +47,8 @@ export interface Store {
   complete(ticket: string, entry: AuditEntry): Promise<boolean>;
   /** The ticket of the open call with this id or, for callers that have no ids, the latest with this digest. */
   findOpen(digest: string, callId: string | undefined): Promise<string | undefined>;
+  /** Returns nothing if the call is not open. */
+  provenanceOf(ticket: string): Promise<string | undefined>;
   /** The folder where a session was first seen. */
   sessionFolder(session: string, folder: string): Promise<string>;
   /** The id of the session that goes by this key: a new one if it has been idle so long. It counts as a use. */

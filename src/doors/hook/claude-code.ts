@@ -4,11 +4,13 @@ import {
   commonCall,
   HOST_TIMEOUT_SECONDS,
   type HookEntry,
+  type HookInput,
   type Host,
   modePrompts,
   phaseOf,
   text,
 } from './host.ts';
+import { emptied } from './tool-output.ts';
 
 export function preToolUseReply(answer: Answer): Record<string, unknown> | undefined {
   // "allow" would skip the host's own prompt, so no objection is no reply.
@@ -44,6 +46,24 @@ export const claudeCode: Host = {
     );
   },
   reply: preToolUseReply,
+  output({ hook_event_name: hookEventName, tool_response: value, error }) {
+    if (hookEventName === 'PermissionDenied') return undefined;
+    const warn = (additionalContext: string): HookInput => ({
+      hookSpecificOutput: { hookEventName, additionalContext },
+    });
+    if (hookEventName !== 'PostToolUse') return { value: error, warn };
+    return {
+      value,
+      warn,
+      // An output of another shape is ignored, and the original gets through.
+      replace: ({ action, value: shown }) => ({
+        hookSpecificOutput: {
+          hookEventName,
+          updatedToolOutput: action === 'block' ? emptied(value, String(shown)) : shown,
+        },
+      }),
+    };
+  },
   programs: ['claude'],
   userFolder: (home, env) => env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
   // The command holds this machine's paths, so it goes in the file that is not shared.
@@ -55,5 +75,5 @@ export const claudeCode: Host = {
   ],
   shellEvent: (command, cwd) => ({ hook_event_name: 'PreToolUse', cwd, tool_name: 'Bash', tool_input: { command } }),
   switchedOff: (settings) => (settings.disableAllHooks === true ? 'disableAllHooks is set' : undefined),
-  caveats: ['Files attached with @ fire no hook.'],
+  caveats: ['Files attached with @ fire no hook.', 'The output of a call that failed cannot be masked or withheld.'],
 };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { claudeCode, matchAll, preToolUseReply } from './claude-code.ts';
 import { commonCall, type Host, modePrompts, phaseOf } from './host.ts';
+import { asReason } from './tool-output.ts';
 
 export const codex: Host = {
   name: 'codex',
@@ -11,6 +12,10 @@ export const codex: Host = {
     return phase && { phase, call: commonCall(input), roots: [], canAsk: false, promptsByItself: modePrompts(input) };
   },
   reply: preToolUseReply,
+  output: ({ tool_response: value }) => ({
+    value,
+    replace: (screened) => ({ decision: 'block', reason: asReason(screened) }),
+  }),
   programs: ['codex'],
   userFolder: (home, env) => env.CODEX_HOME || join(home, '.codex'),
   files: { user: 'hooks.json', project: '.codex/hooks.json' },

@@ -27,6 +27,16 @@ export const copilot: Host = {
   },
   reply: (answer) =>
     answer.kind === 'none' ? undefined : { permissionDecision: answer.kind, permissionDecisionReason: answer.reason },
+  output(input) {
+    const result = input.toolResult ?? input.tool_result;
+    if (!isRecord(result)) return { value: input.error ?? result };
+    const value = result.textResultForLlm ?? result.text_result_for_llm;
+    if ((result.resultType ?? result.result_type ?? 'success') !== 'success') return { value };
+    return {
+      value,
+      replace: (shown) => ({ modifiedResult: { resultType: 'success', textResultForLlm: shown.value } }),
+    };
+  },
   programs: ['copilot'],
   userFolder: (home, env) => env.COPILOT_HOME || join(home, '.copilot'),
   files: { user: 'hooks/sallyport.json', project: '.github/hooks/sallyport.json' },
@@ -38,6 +48,7 @@ export const copilot: Host = {
   shellEvent: (command, cwd) => ({ cwd, toolName: 'bash', toolArgs: JSON.stringify({ command }) }),
   switchedOff: (settings) => (settings.disableAllHooks === true ? 'disableAllHooks is set' : undefined),
   caveats: [
+    'The output of a call that failed cannot be masked or withheld.',
     'Copilot has no fail-closed switch for time-outs. A crash blocks, but a hook that hangs lets the call through.',
   ],
 };

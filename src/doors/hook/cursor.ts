@@ -1,6 +1,15 @@
 import { join } from 'node:path';
 import type { ToolCall } from '../../core/call.ts';
-import { commonCall, HOST_TIMEOUT_SECONDS, type HookEntry, type HookInput, type Host, phaseOf, text } from './host.ts';
+import {
+  commonCall,
+  HOST_TIMEOUT_SECONDS,
+  type HookEntry,
+  type HookInput,
+  type Host,
+  parseJson,
+  phaseOf,
+  text,
+} from './host.ts';
 
 /** Shell and MCP calls have their own events, the only ones where Cursor enforces "ask". */
 const OTHER_TOOLS = '^(?!Shell$|MCP:)';
@@ -28,6 +37,19 @@ export const cursor: Host = {
     answer.kind === 'none'
       ? { permission: 'allow' }
       : { permission: answer.kind, user_message: answer.reason, agent_message: answer.reason },
+  output({ hook_event_name: event, tool_name: tool, tool_output: output, ...input }) {
+    if (event !== 'postToolUse' || !String(tool).startsWith('MCP:'))
+      return { value: output ?? input.output ?? input.result_json ?? input.error_message };
+    const parsed = typeof output === 'string' ? parseJson(output) : undefined;
+    const value = typeof parsed === 'object' && parsed !== null ? parsed : output;
+    return {
+      value,
+      replace: ({ action, value: shown }) => ({
+        updated_mcp_tool_output:
+          action === 'block' ? { content: [{ type: 'text', text: shown }], isError: true } : shown,
+      }),
+    };
+  },
   programs: ['cursor', 'cursor-agent'],
   userFolder: (home) => join(home, '.cursor'),
   files: { user: 'hooks.json', project: '.cursor/hooks.json' },
@@ -40,10 +62,13 @@ export const cursor: Host = {
       beforeMCPExecution: gate,
       preToolUse: { ...gate, matcher: OTHER_TOOLS },
       afterShellExecution: outcome,
-      afterMCPExecution: outcome,
-      postToolUse: { ...outcome, matcher: OTHER_TOOLS },
+      // Only this event can replace the output of an MCP tool.
+      postToolUse: { ...outcome, matcher: '^(?!Shell$)' },
     }).map(([event, entry]): HookEntry => ({ event, entry }));
   },
   shellEvent: (command, cwd) => ({ hook_event_name: 'beforeShellExecution', cwd, command, workspace_roots: [cwd] }),
-  caveats: ['Cursor can ask only about shell and MCP calls; any other review waits for: sallyport approvals --watch'],
+  caveats: [
+    'Cursor can ask only about shell and MCP calls; any other review waits for: sallyport approvals --watch',
+    'Only the output of MCP tools can be masked or withheld.',
+  ],
 };

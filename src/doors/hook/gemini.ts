@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { isRecord } from '../../core/text.ts';
 import { matchAll } from './claude-code.ts';
 import { commonCall, HOST_TIMEOUT_SECONDS, type Host, phaseOf, text } from './host.ts';
+import { asReason } from './tool-output.ts';
 
 const timeout = HOST_TIMEOUT_SECONDS * 1000;
 
@@ -26,6 +27,10 @@ export const gemini: Host = {
     );
   },
   reply: (answer) => (answer.kind === 'none' ? undefined : { decision: 'deny', reason: answer.reason }),
+  output: ({ tool_response: response }) => ({
+    value: isRecord(response) && 'llmContent' in response ? response.llmContent : response,
+    replace: (screened) => ({ decision: 'deny', reason: asReason(screened) }),
+  }),
   programs: ['gemini'],
   userFolder: (home, env) => join(env.GEMINI_CLI_HOME || home, '.gemini'),
   files: { user: 'settings.json', project: '.gemini/settings.json' },

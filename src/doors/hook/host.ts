@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../core/call.ts';
 import { SallyportError } from '../../core/errors.ts';
 import { isRecord } from '../../core/text.ts';
+import type { ToolOutput } from './tool-output.ts';
 
 export type HookInput = Record<string, unknown>;
 
@@ -32,6 +33,8 @@ export interface Host {
   read(input: HookInput, env: NodeJS.ProcessEnv): HookEvent | undefined;
   /** What to print before a call, if anything. */
   reply(answer: Answer): Record<string, unknown> | undefined;
+  /** What the model is about to read after a call. Returns nothing if the call did not run. */
+  output(input: HookInput): ToolOutput | undefined;
   /** The programs whose presence shows that the host is installed. */
   programs: string[];
   userFolder(home: string, env: NodeJS.ProcessEnv): string;

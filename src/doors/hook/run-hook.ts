@@ -7,12 +7,15 @@ import type { Verdict } from '../../core/verdict.ts';
 import { Pipeline } from '../../gate/gate.ts';
 import { loadPolicy } from '../../gate/load-policy.ts';
 import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
+import { type Screened, unscreened } from '../../inspect/text/guards/pipeline.ts';
 import { Masker } from '../../inspect/text/mask.ts';
+import type { Preset } from '../../policy/document.ts';
 import { openSqliteStore } from '../../store/sqlite-store.ts';
 import type { Store } from '../../store/store.ts';
 import { answerFor, handlingOf } from './answer.ts';
 import { type Answer, type HookEvent, type Host, parseJson } from './host.ts';
 import { actualHost } from './hosts.ts';
+import { replyAfter, type ToolOutput } from './tool-output.ts';
 
 export interface HookRequest {
   host: Host;
@@ -35,29 +38,50 @@ interface Firing {
   notices: string[];
 }
 
-/** Answers one firing of a hook. It never throws: whatever goes wrong before a call blocks that call. */
+/** Answers one firing of a hook. It never throws: whatever goes wrong blocks the call, or withholds its output. */
 export async function runHook(json: string, request: HookRequest): Promise<HookResponse> {
   const input = parseJson(json);
   if (!isRecord(input)) return blocked(request.host, "the hook's input is not a JSON object");
   const host = actualHost(request.host, input);
   let event: HookEvent | undefined;
-  let answer: Answer = { kind: 'none' };
-  const notices: string[] = [];
   try {
     event = host.read(input, request.env);
-    if (event) answer = await decide({ event, host, request, notices });
   } catch (error) {
-    if (!event) return blocked(host, describeFailure(error));
-    answer = {
-      kind: 'deny',
-      reason: `Sallyport is blocking every call until a person fixes this: ${describeFailure(error)}`,
-    };
-    notices.push(answer.reason);
+    return blocked(host, describeFailure(error));
   }
-  // Under another host it is not certain which form is read, so both are given.
-  const reply = event?.phase === 'before' ? { ...request.host.reply(answer), ...host.reply(answer) } : {};
-  const stdout = Object.keys(reply).length > 0 ? `${JSON.stringify(reply)}\n` : '';
+  const notices: string[] = [];
+  const firing = event && { event, host, request, notices };
+  const reply = firing && (await (event?.phase === 'before' ? before(firing) : after(firing, host.output(input))));
+  const stdout = reply && Object.keys(reply).length > 0 ? `${JSON.stringify(reply)}\n` : '';
   return { stdout, stderr: notices.map((notice) => `${notice}\n`).join(''), exitCode: 0 };
+}
+
+async function before(firing: Firing): Promise<Record<string, unknown>> {
+  const { event, host, request, notices } = firing;
+  const answer = await withGate(firing, async (gate, preset): Promise<Answer> => {
+    const plain = answerFor(await gate.authorize(event.call), event, preset);
+    return plain.kind === 'none' ? plain : { ...plain, reason: [plain.reason, ...notices].join(' ') };
+  }).catch((error): Answer => {
+    const reason = `Sallyport is blocking every call until a person fixes this: ${describeFailure(error)}`;
+    notices.push(reason);
+    return { kind: 'deny', reason };
+  });
+  // Under another host it is not certain which form is read, so both are given.
+  return { ...request.host.reply(answer), ...host.reply(answer) };
+}
+
+async function after(firing: Firing, output: ToolOutput | undefined): Promise<Record<string, unknown>> {
+  const { call, error: failure } = firing.event;
+  const given = output && { value: output.value, unchangeable: !output.replace, warnsApart: Boolean(output.warn) };
+  const screened = await withGate(firing, (gate) => gate.completeCall(call, failure, given)).catch(
+    (error): Screened => {
+      firing.notices.push(`Sallyport could not screen this call's output: ${describeFailure(error)}`);
+      return unscreened(
+        new SallyportError('usage', 'its hook failed. A person can find out why with: sallyport doctor'),
+      );
+    },
+  );
+  return output && screened ? replyAfter(output, screened) : {};
 }
 
 /** Blocks in both ways that hosts know, since it is not known which event this was. */
@@ -72,13 +96,22 @@ export function describeFailure(error: unknown): string {
     : `an internal ${error instanceof Error ? error.name : 'error'}`;
 }
 
-async function decide(firing: Firing): Promise<Answer> {
+async function withGate<T>(firing: Firing, use: (gate: Pipeline, preset: Preset) => Promise<T>): Promise<T> {
   const machine = readMachine(firing.request.env);
   const store = await openSqliteStore(storePath(machine));
-  return decideWith(store, machine, firing).finally(() => store.close());
+  try {
+    const { gate, preset } = await gateOn(store, machine, firing);
+    return await use(gate, preset);
+  } finally {
+    await store.close();
+  }
 }
 
-async function decideWith(store: Store, machine: Machine, { event, host, request, notices }: Firing): Promise<Answer> {
+async function gateOn(
+  store: Store,
+  machine: Machine,
+  { event, host, request, notices }: Firing,
+): Promise<{ gate: Pipeline; preset: Preset }> {
   const cwd = resolve(event.call.cwd ?? event.roots[0] ?? '.');
   const door = `hook:${host.name}`;
   const [first = await firstFolder(event, cwd, store), ...others] = event.roots;
@@ -96,15 +129,15 @@ async function decideWith(store: Store, machine: Machine, { event, host, request
     machine,
     cwd,
     openStore: async () => store,
-    door: { name: door, answer: handling, hostReviews: (verdict) => handling(verdict) !== 'hold' },
+    door: {
+      name: door,
+      answer: handling,
+      hostReviews: (verdict) => handling(verdict) !== 'hold',
+      unnamedSession: `${door} in ${loaded.policy.places.layout.workspace[0] ?? first}`,
+    },
     options: { observers: event.phase === 'before' ? [{ onNotice: ({ message }) => notices.push(message) }] : [] },
   });
-  if (event.phase === 'after') {
-    await gate.completeCall(event.call, { error: event.error });
-    return { kind: 'none' };
-  }
-  const answer = answerFor(await gate.authorize(event.call), event, preset);
-  return answer.kind === 'none' ? answer : { ...answer, reason: [answer.reason, ...notices].join(' ') };
+  return { gate, preset };
 }
 
 /** The workspace does not follow `cd`, so a host that names no project is held to where its session began. */

@@ -1,5 +1,6 @@
 import type { Admission } from '../../gate/admission.ts';
 import type { Outcome } from '../../gate/api.ts';
+import type { Ending } from '../../gate/gate.ts';
 import { matchesTool } from '../../policy/name-matching.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { type Client, type Connect, OwnRequests, type Receiving, type Sending, type Server } from './link.ts';
@@ -15,7 +16,8 @@ import {
   type Message,
   type Request,
 } from './message.ts';
-import { type Guarding, type Ruling, refusal, ToolCalls } from './tool-calls.ts';
+import { ServerText, type Shown } from './server-text.ts';
+import { asJudged, type Guarding, type Ruling, refusal, ToolCalls } from './tool-calls.ts';
 
 /** A request of the client's that has not been answered. */
 interface Open {
@@ -25,7 +27,7 @@ interface Open {
   admission?: Admission;
 }
 
-/** Passes everything between a client and a server as it is, except that tool calls go through the gate. */
+/** Passes everything between a client and a server as it is, except that tool calls go through the gate and text is screened. */
 export function guarded(connect: Connect, guarding: Guarding): Connect {
   return (client) => new Guard(connect, guarding, client);
 }
@@ -37,6 +39,7 @@ class Guard implements Server {
   readonly #toServer = new OwnRequests((message) => this.#server.send(message));
   readonly #toClient = new OwnRequests((message, about) => this.#client.receive(message, about));
   readonly #calls: ToolCalls;
+  readonly #text: ServerText;
   readonly #open = new Map<Id, Open>();
   readonly #closing = new AbortController();
   /** Each direction keeps its order. */
@@ -47,6 +50,7 @@ class Guard implements Server {
     this.#guarding = guarding;
     this.#client = client;
     this.#calls = new ToolCalls(guarding, this.#toServer, this.#toClient);
+    this.#text = new ServerText(guarding);
     this.#server = connect({
       receive: (message, about) => {
         if (!this.#toServer.takes(message)) this.#inTurn(() => this.#fromServer(message, about));
@@ -108,7 +112,7 @@ class Guard implements Server {
       this.#client.receive(ruling.reply, { request: id });
     } else {
       Object.assign(open, ruling, { atGate: undefined });
-      this.#server.send(ruling.request, about);
+      this.#server.send(asJudged(ruling.request, ruling.admission), about);
     }
   }
 
@@ -118,28 +122,39 @@ class Guard implements Server {
 
   async #fromServer(message: Message, about: Receiving | undefined): Promise<void> {
     if (message.method === 'notifications/tools/list_changed') this.#calls.catalog.outdate();
-    if (!isResponse(message) || message.id === null || message.id === undefined)
-      return this.#client.receive(message, about);
+    if (!isResponse(message)) return this.#passOn(message, about);
+    if (message.id === null || message.id === undefined)
+      return this.#client.receive(await this.#text.strayError(message), about);
     // Some servers answer the id 1 as "1". An answer to nothing that was asked could not be tied to its call.
     const id = [message.id, Number(message.id), String(message.id)].find((key) => this.#open.has(key));
     const open = id === undefined || this.#open.get(id)?.atGate ? undefined : this.#take(id);
     if (!open) return;
     const { request, admission } = open;
-    const response = await this.#shown(request, { ...message, id: request.id }).catch(() =>
-      failure(request.id, CODES.internal, 'Sallyport could not check what the server answered.'),
+    const { response, findings } = await this.#shown(open, { ...message, id: request.id }).catch(
+      (): Shown => ({
+        response: failure(request.id, CODES.internal, 'Sallyport could not check what the server answered.'),
+        findings: [],
+      }),
     );
     const isPaused = admission && this.#calls.rounds.pause(request, response, admission);
     this.#client.receive(response, about);
-    if (admission && !isPaused) await this.#finish(admission, outcomeOf(response));
+    if (admission && !isPaused) await this.#finish(admission, { ...outcomeOf(response), screened: findings });
+  }
+
+  async #passOn(message: Message, about: Receiving | undefined): Promise<void> {
+    const shown = await this.#text.message(message);
+    if (typeof shown !== 'string') this.#client.receive(shown, about);
+    else if (isRequest(message)) this.#server.send(failure(message.id, CODES.internal, shown));
   }
 
   /** The response as the client may see it. */
-  async #shown({ method }: Request, response: Message): Promise<Message> {
+  async #shown({ request, admission }: Open, response: Message): Promise<Shown> {
     const tools = response.result?.tools;
-    if (method !== 'tools/list' || !Array.isArray(tools)) return response;
+    if (request.method !== 'tools/list' || !Array.isArray(tools))
+      return this.#text.response(request, response, admission);
     const shown = tools.filter((tool) => !isDeniedByName(this.#guarding.policy, String(fields(tool).name)));
     await this.#calls.catalog.note(shown);
-    return { ...response, result: { ...response.result, tools: shown } };
+    return this.#text.response(request, { ...response, result: { ...response.result, tools: shown } }, admission);
   }
 
   async #serverClosed(reason: string, exitCode: number | undefined): Promise<void> {
@@ -160,7 +175,7 @@ class Guard implements Server {
     return open;
   }
 
-  #finish(admission: Admission, outcome: Outcome): Promise<void> {
+  #finish(admission: Admission, outcome: Ending): Promise<void> {
     return this.#guarding.gate.finish(admission, outcome);
   }
 }

@@ -32,6 +32,16 @@ export function plainNumbers(value: unknown): { value: unknown; rounded: string[
   return { value: plain(value), rounded };
 }
 
+/** Puts the exact numbers of `original` back into a changed copy of its plain form. */
+export function withExactNumbers(changed: unknown, original: unknown): unknown {
+  if (typeof changed === 'number')
+    return typeof original === 'string' && original.startsWith(EXACT) ? original : changed;
+  if (Array.isArray(changed) && Array.isArray(original))
+    return changed.map((item, index) => withExactNumbers(item, original[index]));
+  if (!isRecord(changed) || !isRecord(original)) return changed;
+  return Object.fromEntries(Object.entries(changed).map(([key, item]) => [key, withExactNumbers(item, original[key])]));
+}
+
 /** `text` is valid JSON. */
 function markNumbers(text: string): string | undefined {
   const next = /"|-?\d[-+.\deE]*/g;

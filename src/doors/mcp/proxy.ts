@@ -79,6 +79,7 @@ export class ProxyGate {
       machine: this.#machine,
       cwd,
       openStore: async () => this.#store,
+      env: spec && secretsGivenTo(spec),
       door: { name: 'mcp' },
       options: {
         observers: [
@@ -114,6 +115,13 @@ export class ProxyGate {
   close(): Promise<void> {
     return this.#store.close();
   }
+}
+
+/** A server may echo its variables or headers, and a token without the `Bearer` before it. */
+function secretsGivenTo(spec: ServerSpec): Record<string, string> | undefined {
+  if (!('url' in spec)) return spec.env;
+  const headers = Object.entries(spec.headers ?? {});
+  return Object.fromEntries(headers.map(([name, value]) => [name, value.replace(/^(?:Bearer|Basic|Token) +/i, '')]));
 }
 
 /** The reference filesystem server works in the folders that it is given, wherever its client starts it. */

@@ -6,7 +6,7 @@ import type { Policy } from '../../policy/policy.ts';
 import type { StoredAnswer, StoredApproval } from '../../store/approvals.ts';
 import { Catalog, type ListedTool, type Pins } from './catalog.ts';
 import { answerOfForm, canElicit, ELICIT, reviewForm } from './elicitation.ts';
-import { plainNumbers } from './json.ts';
+import { plainNumbers, withExactNumbers } from './json.ts';
 import type { OwnRequests } from './link.ts';
 import {
   CODES,
@@ -140,6 +140,14 @@ export class ToolCalls {
       over.aborted ? resolve(undefined) : over.addEventListener('abort', () => resolve(undefined)),
     );
   }
+}
+
+/** The request with the arguments that were judged, which a guard may have rewritten. */
+export function asJudged(request: Request, { judgement }: Admission): Request {
+  if (!judgement.verdict.findings.some(({ decision }) => decision === 'allow') || !request.params?.arguments)
+    return request;
+  const rewritten = withExactNumbers(judgement.call.args, request.params.arguments);
+  return { ...request, params: { ...request.params, arguments: rewritten } };
 }
 
 export function refusal(request: Request, reason: string): Message {

@@ -1,7 +1,7 @@
 const KB = 1024;
 const MB = 1024 * KB;
 
-/** Every bound on screened text. `docs/guardrails.md` lists them for users. */
+/** Every bound on screened text. `docs/screening.md` lists them for users. */
 export const TEXT_LIMITS = {
   chars: 32 * MB,
   depth: 200,

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { ruleIds, sharedProject } from '../../../test/support/gates.ts';
 import { exampleCall } from '../compile.ts';
 import { BUILT_IN_RULES } from './index.ts';
@@ -19,12 +19,18 @@ const gate = await scratch.gate({
 });
 
 describe.each(BUILT_IN_RULES)('$id', ({ id, examples }) => {
+  const inSession = (example) => ({ ...exampleCall(example), session: id });
+  beforeAll(async () => {
+    for (const [path, text] of Object.entries(examples.files ?? {})) scratch.write(path, text);
+    for (const example of examples.after ?? []) await gate.screen('', inSession(example));
+  });
+
   test.each(examples.match)('matches %j', async (example) => {
-    expect(ruleIds(await gate.check(exampleCall(example)))).toContain(id);
+    expect(ruleIds(await gate.check(inSession(example)))).toContain(id);
   });
 
   test.each(examples.noMatch)('leaves %j alone', async (example) => {
-    expect(ruleIds(await gate.check(exampleCall(example)))).not.toContain(id);
+    expect(ruleIds(await gate.check(inSession(example)))).not.toContain(id);
   });
 });
 

@@ -25,5 +25,12 @@ export interface Rule {
   onPath?(effect: PathEffect, context: RuleContext): string | undefined;
   onCall?(context: RuleContext): string | undefined;
   /** Judged in a workspace with edited and untracked files, under the example policy of the rule tests. */
-  examples: { match: RuleExample[]; noMatch: RuleExample[] };
+  examples: {
+    /** Calls that the session has made before. */
+    after?: RuleExample[];
+    /** More files in the workspace. */
+    files?: Record<string, string>;
+    match: RuleExample[];
+    noMatch: RuleExample[];
+  };
 }

@@ -1,0 +1,11 @@
+/** What a call can give to its session. */
+export type Source = 'untrusted' | 'private';
+
+/** The first call of a session that gave one kind of data. */
+export interface Sighting {
+  /** The call in a few words, masked. */
+  call: string;
+  time: string;
+}
+
+export type Seen = Partial<Record<Source, Sighting>>;

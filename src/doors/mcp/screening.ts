@@ -1,0 +1,82 @@
+/** Finds the parts of a server's messages that a model reads. The protocol's own fields are left as they are. */
+import { isRecord } from '../../core/text.ts';
+import type { TextFinding } from '../../inspect/text/guards/guard.ts';
+import type { Screened } from '../../inspect/text/guards/pipeline.ts';
+import { plainNumbers, withExactNumbers } from './json.ts';
+import { type Fields, fields } from './message.ts';
+
+export type Screen = (value: unknown) => Promise<Screened>;
+type Change = (value: unknown) => unknown;
+
+/** Fields that hold content blocks, resources, messages or a task's ending. */
+const HOLDERS = ['content', 'contents', 'resource', 'messages', 'result', 'error', 'params', 'task', 'tasks'];
+const READ = [
+  'text',
+  'structuredContent',
+  'toolResult',
+  'title',
+  'description',
+  'statusMessage',
+  'message',
+  'systemPrompt',
+];
+/** This error's data is a link for the user to open, query and all. */
+const URL_ELICITATION_REQUIRED = -32042;
+const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)\b/;
+
+function mapReadable(part: unknown, change: Change): unknown {
+  if (Array.isArray(part)) return part.map((item) => mapReadable(item, change));
+  if (!isRecord(part)) return typeof part === 'string' ? change(part) : part;
+  const copy = { ...part };
+  const isLink = part.type === 'resource_link';
+  const isError = 'code' in part && 'message' in part && part.code !== URL_ELICITATION_REQUIRED;
+  const isLog = 'level' in part;
+  for (const key of [...READ, ...(isLink ? ['name', 'uri'] : []), ...(isError || isLog ? ['data'] : [])])
+    if (part[key] !== undefined) copy[key] = change(part[key]);
+  for (const key of HOLDERS) if (part[key] !== undefined) copy[key] = mapReadable(part[key], change);
+  if (isRecord(part.inputRequests)) {
+    const requests = Object.entries(part.inputRequests);
+    copy.inputRequests = Object.fromEntries(requests.map(([key, request]) => [key, mapReadable(request, change)]));
+  }
+  if (typeof part.blob === 'string' && TEXT_TYPE.test(String(part.mimeType))) {
+    const text = Buffer.from(part.blob, 'base64').toString();
+    const changed = change(text);
+    if (changed !== text) copy.blob = Buffer.from(String(changed)).toString('base64');
+  }
+  return copy;
+}
+
+export interface ScreenedPart {
+  /** The notice that stands for all of it, if it was blocked. */
+  withheld?: string;
+  part: Fields;
+  findings: TextFinding[];
+}
+
+/** Screens all that is readable in a result, an error or a request's parameters, in one go. */
+export async function screenPart(part: Fields, screen: Screen): Promise<ScreenedPart> {
+  const readable: unknown[] = [];
+  mapReadable(part, (value) => {
+    readable.push(value);
+    return value;
+  });
+  const given = readable.length > 1 ? readable : readable[0];
+  const plain = plainNumbers(given).value;
+  const { action, value, findings } = await screen(plain);
+  if (action === 'block') return { withheld: String(value), part, findings };
+  if (value === plain) return { part, findings };
+  const exact = withExactNumbers(value, given);
+  const changed = (readable.length > 1 ? (exact as unknown[]) : [exact]).values();
+  return { part: fields(mapReadable(part, () => changed.next().value)), findings };
+}
+
+/** Screens each tool, prompt or resource of a list. One that is blocked is left out. */
+export async function screenListed(items: unknown[], screen: Screen): Promise<unknown[]> {
+  const shown: unknown[] = [];
+  for (const item of items) {
+    const { name: _, uri: __, ...described } = fields(item);
+    const { action, value } = await screen(described);
+    if (action !== 'block') shown.push(value === described ? item : { ...fields(item), ...fields(value) });
+  }
+  return shown;
+}

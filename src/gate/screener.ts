@@ -1,0 +1,94 @@
+import { SallyportError } from '../core/errors.ts';
+import type { Source } from '../core/flow.ts';
+import type { TextFinding } from '../inspect/text/guards/guard.ts';
+import { type Screened, type ScreenOptions, unscreened } from '../inspect/text/guards/pipeline.ts';
+import { type HostFolders, withoutHostDetails, withoutHostFolders } from '../inspect/text/host-details.ts';
+import { mapLeaves, stringsIn } from '../inspect/text/leaves.ts';
+import type { GuardStages } from './guardrails.ts';
+import type { Provenance, SessionMemory } from './session-memory.ts';
+
+export interface ResultOptions extends ScreenOptions {
+  /** What else the result is kept from saying about this machine: its folders, or also other paths and URLs' queries. */
+  hides?: 'folders' | 'details' | undefined;
+  /** It is a remark beside any result, so no format or length is expected of it. */
+  aside?: boolean | undefined;
+  /** The door cannot change the result, so the model reads it as it is. */
+  unchangeable?: boolean | undefined;
+  /** The call's own sources are already in its session's record. */
+  noted?: boolean | undefined;
+}
+
+/** An injection shows that an outsider wrote the text. A secret or personal data that gets through is private. */
+function sourcesIn(findings: TextFinding[], unchangeable: boolean): Source[] {
+  return findings.flatMap(({ ruleId, action }) => {
+    if (ruleId.startsWith('injection.')) return 'untrusted';
+    return /^(?:secret|pii)\./.test(ruleId) && (action === 'warn' || unchangeable) ? 'private' : [];
+  });
+}
+
+/** Stands between a tool's result and the model. */
+export class Screener {
+  readonly #stages: GuardStages;
+  readonly #memory: SessionMemory;
+  readonly #folders: Omit<HostFolders, 'given'>;
+  readonly #enforced: boolean;
+
+  constructor(stages: GuardStages, memory: SessionMemory, folders: Omit<HostFolders, 'given'>, enforced: boolean) {
+    this.#stages = stages;
+    this.#memory = memory;
+    this.#folders = folders;
+    this.#enforced = enforced;
+  }
+
+  /** Never throws. The session's record is up to date before this returns, or else the result is withheld. */
+  async result(value: unknown, from: Provenance | undefined, options: ResultOptions = {}): Promise<Screened> {
+    const isEmpty = value === undefined || value === null;
+    const screened: Screened = isEmpty
+      ? { action: 'allow', value, findings: [] }
+      : await this.#stages.screen(options.hides === 'details' || options.aside ? 'errors' : 'results', value, options);
+    return this.#noted(this.#withoutHost(screened, options), from, options);
+  }
+
+  /** Gives what was thrown or, if its message had to change, an error of the same name that has it as its cause. */
+  async error(error: unknown, from: Provenance | undefined, options: ResultOptions = {}): Promise<Screened> {
+    const given = error instanceof Error ? error.message : error;
+    const screened = await this.result(given, from, { ...options, hides: 'details' });
+    if (!(error instanceof Error)) return screened;
+    if (screened.value === given) return { ...screened, value: error };
+    const copy = new Error(String(screened.value), { cause: error });
+    Object.defineProperty(copy, 'name', { value: error.name });
+    return { ...screened, value: 'code' in error ? Object.assign(copy, { code: error.code }) : copy };
+  }
+
+  /** For what a server says about itself, where only an injection matters. */
+  async description(value: unknown, from: () => Promise<Provenance>): Promise<Screened> {
+    const screened = await this.#stages.screen('descriptions', value);
+    return screened.action === 'allow' ? screened : this.#noted(screened, await from(), { noted: true });
+  }
+
+  async #noted(screened: Screened, from: Provenance | undefined, options: ResultOptions): Promise<Screened> {
+    if (!from) return screened;
+    const found = sourcesIn(screened.findings, options.unchangeable ?? false);
+    try {
+      await this.#memory.note({ ...from, sources: options.noted ? found : [...from.sources, ...found] });
+      return screened;
+    } catch {
+      return unscreened(new SallyportError('store', 'what the session has seen could not be recorded'));
+    }
+  }
+
+  #withoutHost(screened: Screened, { hides, call }: ResultOptions): Screened {
+    if (!hides || !this.#enforced || screened.action === 'block') return screened;
+    const folders = { ...this.#folders, given: stringsIn(call?.args) };
+    const hide = hides === 'details' ? withoutHostDetails : withoutHostFolders;
+    try {
+      const value = mapLeaves(screened.value, (text, role) => {
+        const shown = role === 'number' ? text : hide(text, folders);
+        return shown === text ? undefined : shown;
+      });
+      return { ...screened, value };
+    } catch (error) {
+      return unscreened(error);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+import type { Masker } from '../mask.ts';
+import type { SpanGuard } from './span-step.ts';
+
+export function secretsGuard(masker: Masker): SpanGuard {
+  return {
+    find: (text) => masker.spans(text, 'likely'),
+    unfinishedAt: (text) => masker.unfinishedAt(text),
+    describe: (kind) => `a secret (${kind === 'known' ? 'from the environment' : kind})`,
+  };
+}

@@ -1,0 +1,53 @@
+/** What the name of a tool suggests about the data that it gives and takes. */
+import type { FlowLabel } from './sections/text.ts';
+
+const words = (list: string): RegExp => new RegExp(`\\b(?:${list.split(/\s+/).join('|')})(?:e?s)?\\b`);
+
+const READS = /^(?:get|list|read|search|find|fetch|query|view|show|describe|download|retrieve|lookup|count|check)$/;
+const SENDS = /^(?:send|post|publish|upload|reply|forward|share|tweet|notify|submit|invite|push|broadcast|respond)$/;
+const WRITES = /^(?:create|add|update|edit|write|append|new|put|set)$/;
+/** What other people can read once it is written. */
+const SHARED =
+  words(`issue comment pull pr review gist message post page ticket event discussion release webhook repository
+  repo reply tweet`);
+/** Anyone can write to these, and they are private too. */
+const INBOX = words('mail email gmail inbox outlook slack message thread channel calendar dm chat ticket');
+const PRIVATE = words(`drive contact customer crm salesforce hubspot patient employee payroll salary invoice payment
+  transaction billing secret credential password vault private confidential env notion confluence sharepoint dropbox`);
+const PUBLIC = words('web url browser browse page fetch scrape crawl http issue comment pull review feed news');
+const OWN_PLACE = words(
+  'issue comment pull pr review gist message ticket discussion release reply tweet mail email sms',
+);
+const BROWSER_INPUT = /\b(?:browser|puppeteer|playwright)\b.*\b(?:type|fill|evaluate|run)\b/;
+
+function wordsIn(name: string): string[] {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/);
+}
+
+/** The words of a tool's own name. Its server's name says what it is about, but not what it does. */
+const ownWords = (tool: string): string[] => wordsIn(tool.replace(/^(?:.*__|MCP:)/, ''));
+const verbIn = (parts: string[]): string =>
+  parts.find((part) => READS.test(part) || SENDS.test(part) || WRITES.test(part)) ?? '';
+
+export const onlyReads = (tool: string): boolean => READS.test(verbIn(ownWords(tool)));
+
+/** Whether the tool sends to a place of its own, so that a URL among its arguments is only content. */
+export const hasOwnPlace = (tool: string): boolean => OWN_PLACE.test(wordsIn(tool).join(' '));
+
+/** Nothing is returned for a name that gives no hint. */
+export function labelsInName(tool: string): FlowLabel[] {
+  const parts = ownWords(tool);
+  const name = wordsIn(tool).join(' ');
+  const verb = verbIn(parts);
+  if (BROWSER_INPUT.test(name)) return ['sends', 'untrusted'];
+  const sends = parts.some((part, at) => SENDS.test(part) && (part === verb || parts[at - 1] === 'and'));
+  if (sends || (WRITES.test(verb) && SHARED.test(name)) || /^(?:e?mail|sms|comment|webhook)$/.test(parts.join(' ')))
+    return ['sends'];
+  const labels: FlowLabel[] = [];
+  if (INBOX.test(name) || PUBLIC.test(name)) labels.push('untrusted');
+  if (INBOX.test(name) || PRIVATE.test(name)) labels.push('private');
+  return labels;
+}

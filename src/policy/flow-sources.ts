@@ -1,0 +1,127 @@
+/** What a call gives to its session. */
+import { posix } from 'node:path';
+import type { PreparedCall } from '../core/call.ts';
+import { describeTarget, type Effect, type ReadEffect, type RunEffect } from '../core/effect.ts';
+import type { Source } from '../core/flow.ts';
+import { names } from '../core/text.ts';
+import { bindingOf } from './bind.ts';
+import { labelsInName } from './flow-names.ts';
+import { globsForServer, SERVER_SEPARATOR } from './for-server.ts';
+import { type Matching, matchesTool } from './name-matching.ts';
+import type { Policy } from './policy.ts';
+import { type AddedLabels, FLOW_LABELS, type FlowLabel } from './sections/text.ts';
+import { TOOLS_WITHOUT_EFFECTS } from './well-known-tools.ts';
+
+export interface JudgedCall {
+  policy: Policy;
+  call: PreparedCall;
+  effects: Effect[];
+}
+
+export const WEB_SEARCHES = names('WebSearch web_search google_web_search');
+const PRIVATE_FILES = [
+  '~/Documents',
+  '~/Desktop',
+  '~/Mail',
+  '~/Maildir',
+  '~/.thunderbird',
+  '~/Library/Mail',
+  '~/Library/Messages',
+  '~/.*_history',
+];
+const UNTRUSTED_FILES = ['~/Downloads'];
+
+function projectFlow({ document }: Policy): AddedLabels['projectFlow'] {
+  return (document as AddedLabels).projectFlow;
+}
+
+function findLabels(policy: Policy, { tool, origin }: PreparedCall): Set<FlowLabel> {
+  const { flow } = policy.document;
+  const binding = bindingOf(policy, tool);
+  const lists = (globs: string[] = [], matching: Matching = 'loose'): boolean =>
+    matchesTool(origin ? globs.flatMap((glob) => globsForServer(glob, origin.server)) : globs, tool, matching);
+  const listedIn = (settings: typeof flow): FlowLabel[] => FLOW_LABELS.filter((label) => lists(settings?.[label]));
+  const labels = [...listedIn(flow), ...(binding?.flow ?? [])];
+  if (WEB_SEARCHES.has(tool)) labels.push('untrusted');
+  const isDescribed = binding?.flow || (!origin && TOOLS_WITHOUT_EFFECTS.has(tool)) || lists(flow?.neutral, 'exact');
+  if (!isDescribed) labels.push(...labelsInName(origin ? `${origin.server}${SERVER_SEPARATOR}${tool}` : tool));
+  // Nobody has said where an unknown tool gets its text.
+  if (!isDescribed && !binding && !TOOLS_WITHOUT_EFFECTS.has(tool) && labels.length === 0) labels.push('untrusted');
+  return new Set([...labels, ...listedIn(projectFlow(policy))]);
+}
+
+const LABELS = new WeakMap<Policy, Map<string, Set<FlowLabel>>>();
+const TOOLS_REMEMBERED = 1000;
+
+export function labelsOf(policy: Policy, call: PreparedCall): ReadonlySet<FlowLabel> {
+  const known = LABELS.get(policy) ?? new Map<string, Set<FlowLabel>>();
+  const key = call.origin ? `${call.origin.server}\0${call.tool}` : call.tool;
+  let labels = known.get(key);
+  if (!labels) {
+    labels = findLabels(policy, call);
+    if (known.size < TOOLS_REMEMBERED) LABELS.set(policy, known.set(key, labels));
+  }
+  return labels;
+}
+
+function isInFiles(policy: Policy, effect: ReadEffect, key: 'privateFiles' | 'untrustedFiles'): boolean {
+  const { places, document } = policy;
+  const path = describeTarget(effect);
+  const listed = [...(document.flow?.[key] ?? []), ...(projectFlow(policy)?.[key] ?? [])];
+  const usual =
+    places.zone(effect.path) === 'elsewhere'
+      ? { privateFiles: PRIVATE_FILES, untrustedFiles: UNTRUSTED_FILES }[key]
+      : [];
+  const coversMore = Boolean(effect.recursive) || effect.pattern !== undefined;
+  return [...listed, ...usual].some(
+    (glob) => places.matches(glob, path, true) || (coversMore && places.liesBelow(glob, effect.path)),
+  );
+}
+
+export const FORGES = /^(?:gh|glab|tea)$/;
+export const programOf = ({ program }: RunEffect): string => posix.basename(program);
+
+function sourceIn(effect: Effect, { policy, effects }: JudgedCall): Source[] {
+  switch (effect.kind) {
+    case 'connect':
+      return (effect.address === 'loopback' && effect.step !== undefined) || isDatabaseStep(effect, effects)
+        ? []
+        : ['untrusted'];
+    case 'secret':
+      return effect.exposure === 'shown' ? ['private'] : [];
+    case 'sql': {
+      // A database on this machine, opened from a shell, is the project's own.
+      const isRemote = effects.some(
+        (other) => other.kind === 'connect' && other.step === effect.step && other.address !== 'loopback',
+      );
+      return effect.step === undefined || isRemote ? ['private'] : [];
+    }
+    case 'run':
+      return FORGES.test(programOf(effect)) && effect.args.some((arg) => /^(?:view|api|search|diff|list)$/.test(arg))
+        ? ['untrusted']
+        : [];
+    case 'read': {
+      if (effect.exposure === 'listed' || effect.exposure === 'used') return [];
+      const isSecret = effect.exposure === 'shown' && policy.places.isSecret(describeTarget(effect));
+      const sources: Source[] = isSecret || isInFiles(policy, effect, 'privateFiles') ? ['private'] : [];
+      return isInFiles(policy, effect, 'untrustedFiles') ? [...sources, 'untrusted'] : sources;
+    }
+    default:
+      return [];
+  }
+}
+
+export function isDatabaseStep({ step }: Effect, effects: Effect[]): boolean {
+  return step !== undefined && effects.some((effect) => effect.kind === 'sql' && effect.step === step);
+}
+
+export function readsPrivateFile(judged: JudgedCall): boolean {
+  return judged.effects.some((effect) => effect.kind === 'read' && sourceIn(effect, judged).includes('private'));
+}
+
+/** What the session will have seen once this call returns. */
+export function sourcesOf(judged: JudgedCall): Set<Source> {
+  const sources = new Set([...labelsOf(judged.policy, judged.call)].filter((label) => label !== 'sends'));
+  for (const effect of judged.effects) for (const source of sourceIn(effect, judged)) sources.add(source);
+  return sources;
+}
