@@ -10,5 +10,5 @@ export const MCP_BINDINGS: Record<string, Binding['args']> = {
   mysql_query: { sql: { role: 'sql', language: 'mysql' } },
   'read_query write_query create_table apply_migration run_select_query': { query: 'sql' },
   'execute_sql execute_sql_query': { sql: 'sql', query: 'sql', statement: 'sql' },
-  'list_tables describe_table list_schemas list_databases list_datasources get_datasource_schema': {},
+  'list_tables describe_table list_schemas list_databases list_datasources get_datasource_schema scan_code': {},
 };

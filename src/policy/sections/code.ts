@@ -109,7 +109,10 @@ function* problemsIn({ code = {} }: PolicyDocument): Generator<Problem> {
 }
 
 /** The policy's settings as the scanner takes them, with patterns that run in linear time. */
-export function codeOptionsOf({ document: { code = {} }, regexes }: Policy): CodeRuleOptions {
+export function codeOptionsOf({
+  document: { code = {} },
+  regexes,
+}: Pick<Policy, 'document' | 'regexes'>): CodeRuleOptions {
   const matcher = (pattern: string): CodeMatcher =>
     function* (source) {
       const regex = regexes.compiled(pattern, source);

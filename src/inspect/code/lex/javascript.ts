@@ -7,7 +7,8 @@ const BEFORE_OPERAND = names('return typeof instanceof in of new delete void thr
 function startsOperand(lexer: Lexer): boolean {
   const { previous, tokens } = lexer;
   // TypeScript's `total! / 2`.
-  if (previous?.text === '!' && tokens.at(-2)?.end === previous.start && tokens.at(-2)?.kind === 'name') return false;
+  const before = previous?.text === '!' ? tokens.at(-2) : undefined;
+  if (before?.kind === 'name' && before.end === previous?.start && !BEFORE_OPERAND.has(before.text)) return false;
   return expectsOperand(lexer, BEFORE_OPERAND) || (lexer.startsLine && previous?.text === '}');
 }
 
@@ -87,6 +88,9 @@ function readElement(lexer: Lexer, [opening, name = '']: RegExpExecArray, parts:
 const element: Reader = (lexer) => {
   const follows = lexer.previous?.kind === 'markup' || (lexer.startsLine && lexer.previous?.kind !== 'name');
   const tag = follows || startsOperand(lexer) ? lexer.peek(TAG_START) : null;
+  // `<T>(value)` gives a function its type, unless the tag is closed.
+  if (tag?.[1] && lexer.source.startsWith('>(', lexer.position + tag[0].length) && !isClosedLater(lexer, tag[1]))
+    return false;
   return tag !== null && lexer.compound('markup', () => readElement(lexer, tag, ['']));
 };
 

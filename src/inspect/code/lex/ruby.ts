@@ -62,6 +62,17 @@ const mark: Reader = (lexer) => {
   return Boolean(character && lexer.add('number', position + character.length));
 };
 
+const FLAGS = /[imxounse]{1,8}\b/y;
+
+const withFlags =
+  (read: Reader): Reader =>
+  (lexer) => {
+    if (!read(lexer)) return false;
+    const token = lexer.previous;
+    if (token?.kind === 'regex') token.end = lexer.position += lexer.peek(FLAGS)?.[0].length ?? 0;
+    return true;
+  };
+
 const isAtMargin = ({ source, position }: Lexer): boolean => position === 0 || source[position - 1] === '\n';
 const regex = quotes({ close: '/', multiline: true, holes: HOLES }, 'regex');
 const backticks = quotes({ close: '`', multiline: true, holes: HOLES }, 'command');
@@ -76,8 +87,8 @@ export const RUBY = dialect({
     '"': quotes({ close: '"', multiline: true, holes: HOLES }),
     "'": quotes({ close: "'", multiline: true }),
     '`': (lexer) => !isMethodName(lexer) && backticks(lexer),
-    '/': (lexer) => startsOperand(lexer) && regex(lexer),
-    '%': percentLiteral,
+    '/': withFlags((lexer) => startsOperand(lexer) && regex(lexer)),
+    '%': withFlags(percentLiteral),
     '<': heredoc,
     '?': mark,
     '!': mark,
