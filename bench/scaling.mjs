@@ -7,6 +7,8 @@ const shell = (command) => ({ tool: 'Bash', args: { command } });
 const SHAPES = {
   'many commands': (n) => shell(numbered(500 * n, (i) => `grep -n x src/f${i}.ts`).join('\n')),
   'many arguments': (n) => shell(`rm -f ${numbered(1000 * n, (i) => `build/f${i}.o`).join(' ')}`),
+  'many files searched': (n) => shell(`grep -n x ${numbered(300 * n, (i) => `src/f${i}.ts`).join(' ')}`),
+  'many options and operands': (n) => shell(`cp ${numbered(300 * n, (i) => `-v f${i}`).join(' ')} dist/`),
   'many variables': (n) => shell(numbered(2000 * n, (i) => `v${i}=$v${i - 1}`).join('; ')),
   'a long pipeline': (n) => shell(numbered(500 * n, () => 'cat').join(' | ')),
   'many branches': (n) => shell(numbered(200 * n, (i) => `if test -f a${i}; then x=${i}; fi`).join('\n')),

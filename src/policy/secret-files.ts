@@ -2,7 +2,7 @@
 
 const ENV_FILE = /^\.env([.*_-].*)?$|^\.en?\*$|\.env$|^\.envrc$|^\.dev\.vars$/;
 const TEMPLATE =
-  /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema|skel|pub|public|enc|encrypted|sops|gpg|age|vault)([._-]|$)|\.(md|[cm]?[jt]s|py)$/;
+  /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema|skel|pub|public|enc|encrypted|sops|gpg|age|vault)([._-]|$)/;
 const KEY_FILE =
   /^id_(rsa|dsa|ecdsa|ed25519|\*)[\w*-]*$|\.(key|p8|p12|pfx|jks|keystore|ppk|kdbx|keytab|tfstate|tfstate\.backup)$|^ssh_host_\w+_key$/;
 const CERTIFICATE = /cert|chain|crt|csr|crl|dhparam|bundle|(^|[._-])(ca|root)s?([._-]|$)|^(root)?ca|pubkey/;
@@ -22,7 +22,11 @@ export function isEnvFile(path: string): boolean {
   return ENV_FILE.test(path.slice(path.lastIndexOf('/') + 1));
 }
 
+/** Most files that an agent reads. Only the folder that one is in can make it a secret. */
+const SOURCE_FILE = /\.(md|[cm]?[jt]s|py)$/;
+
 export function isWellKnownSecret(path: string, home: string): boolean {
+  if (SOURCE_FILE.test(path)) return CREDENTIAL_FOLDER.test(path) && !HARMLESS_IN_FOLDER.test(path);
   if (CREDENTIAL_PATH.test(path)) return true;
   if (CREDENTIAL_FOLDER.test(path)) return !HARMLESS_IN_FOLDER.test(path);
   const name = path.slice(path.lastIndexOf('/') + 1);

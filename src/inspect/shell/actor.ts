@@ -73,12 +73,9 @@ export class Actor implements Frame {
 
   /** Reads a file and returns a mark for its content, which counts as exposed only where it then flows. */
   read(path: string, recursive = false, excluded?: string[]): string {
-    if (STDIN.test(path)) return this.scope.stdin;
-    if (NO_FILE.test(path)) return path === '/dev/null' ? '' : ANY;
-    if (SOCKET.test(path)) return this.#socket(path, undefined);
-    const piped = path.startsWith('/dev/fd/') ? this.session.files.content(path) : undefined;
-    if (piped !== undefined) return piped;
-    const effect: ReadEffect = { kind: 'read', ...this.locate(path), exposure: 'used' };
+    const streamed = path === '-' || path[0] === '/' ? this.#readFromStream(path) : undefined;
+    if (streamed !== undefined) return streamed;
+    const effect = this.#reading(path, 'used');
     if (recursive) effect.recursive = true;
     this.add(effect);
     const { files } = this.session;
@@ -89,7 +86,7 @@ export class Actor implements Frame {
 
   /** Looks at names and sizes only. */
   list(path: string): void {
-    if (!NO_FILE.test(path)) this.add({ kind: 'read', ...this.locate(path), exposure: 'listed' });
+    if (!NO_FILE.test(path)) this.add(this.#reading(path, 'listed'));
   }
 
   write(path: string, options: WriteOptions = {}): void {
@@ -193,6 +190,21 @@ export class Actor implements Frame {
       const where = isKnown(cwd) && !this.scope.remote ? { cwd } : {};
       this.add({ kind, ...from, ...(language && { language }), ...where, ...more, inspected: false });
     }
+  }
+
+  #reading(path: string, exposure: ReadEffect['exposure']): ReadEffect {
+    const location = this.locate(path);
+    // Most reads are of one plain path, and spreading is slow.
+    return isExact(location) && location.alias === undefined
+      ? { kind: 'read', path: location.path, exposure }
+      : { kind: 'read', ...location, exposure };
+  }
+
+  #readFromStream(path: string): string | undefined {
+    if (STDIN.test(path)) return this.scope.stdin;
+    if (NO_FILE.test(path)) return path === '/dev/null' ? '' : ANY;
+    if (SOCKET.test(path)) return this.#socket(path, undefined);
+    return path.startsWith('/dev/fd/') ? this.session.files.content(path) : undefined;
   }
 
   #isReported(location: Location, deleting: boolean): boolean {

@@ -18,16 +18,18 @@ interface Flag {
   value: string | undefined;
 }
 
-const parsedLists = new Map<string, Set<string>>();
+const FEW_OPTIONS = 16;
 
-/** The lists are constants in the program tables, so this cache is bounded. */
-function listed(list = ''): Set<string> {
-  let set = parsedLists.get(list);
-  if (!set) {
-    set = new Set(list.split(/[\s|]+/));
-    parsedLists.set(list, set);
+const isSeparator = (char = ''): boolean => char <= ' ' || char === '|';
+
+/** Searching the text of a list is quicker than finding a set made from it. */
+function isListed(name: string, list = '', byPrefix = false): boolean {
+  for (let at = list.indexOf(name); at >= 0; at = list.indexOf(name, at + 1)) {
+    const end = at + name.length;
+    if ((at === 0 || isSeparator(list[at - 1])) && (byPrefix || end === list.length || isSeparator(list[end])))
+      return !/[\s|]/.test(name);
   }
-  return set;
+  return false;
 }
 
 /** A command's arguments, sorted into options and operands. */
@@ -41,6 +43,7 @@ export class Options {
   separator: number | undefined;
   readonly #flags: Flag[] = [];
   readonly #spec: OptionSpec;
+  #found: Map<string, Flag[]> | undefined;
 
   constructor(args: string[], spec: OptionSpec = {}) {
     this.#spec = spec;
@@ -66,11 +69,16 @@ export class Options {
 
   /** Whether any of these options is given, and not as `--option=false`. */
   has(list: string): boolean {
-    return this.#matching(list).some(({ value }) => value !== 'false');
+    for (const { name, value } of this.#candidates(list))
+      if (this.#isOneOf(list, name) && value !== 'false') return true;
+    return false;
   }
 
   values(list: string): string[] {
-    return this.#matching(list).flatMap(({ value }) => value ?? []);
+    const values: string[] = [];
+    for (const { name, value } of this.#candidates(list))
+      if (value !== undefined && this.#isOneOf(list, name)) values.push(value);
+    return values;
   }
 
   value(list: string): string | undefined {
@@ -81,20 +89,22 @@ export class Options {
     return this.#flags.map(({ name }) => name);
   }
 
-  #matching(list: string): Flag[] {
-    if (this.#flags.length === 0) return this.#flags;
-    const wanted = listed(list);
-    return this.#flags.filter(({ name }) => this.#isOneOf(wanted, name));
+  /** A program may ask once for each operand, so with many options each list is searched for only once. */
+  #candidates(list: string): Flag[] {
+    if (this.#flags.length <= FEW_OPTIONS) return this.#flags;
+    this.#found ??= new Map();
+    const found = this.#found.get(list) ?? this.#flags.filter(({ name }) => this.#isOneOf(list, name));
+    this.#found.set(list, found);
+    return found;
   }
 
-  #isOneOf(wanted: Set<string>, name: string): boolean {
-    if (wanted.has(name)) return true;
-    return Boolean(this.#spec.abbreviated) && name.length > 2 && [...wanted].some((full) => full.startsWith(name));
+  #isOneOf(list: string | undefined, name: string): boolean {
+    return isListed(name, list, this.#spec.abbreviated === true && name.length > 2);
   }
 
   /** Returns whether the option took the next argument as its value. */
   #addOption(arg: string, next: string | undefined): boolean {
-    const valued = listed(this.#spec.valued);
+    const { valued, attached } = this.#spec;
     if (arg[1] === '-' || this.#spec.singleDash) {
       const equals = arg.indexOf('=');
       const written = asWritten(equals < 0 ? arg : arg.slice(0, equals));
@@ -105,8 +115,9 @@ export class Options {
     }
     for (let i = 1; i < arg.length; i++) {
       const name = `-${arg[i]}`;
-      const rest = valued.has(name) || listed(this.#spec.attached).has(name) ? arg.slice(i + 1) : undefined;
-      const takesNext = rest === '' && valued.has(name);
+      const isValued = isListed(name, valued);
+      const rest = isValued || isListed(name, attached) ? arg.slice(i + 1) : undefined;
+      const takesNext = rest === '' && isValued;
       this.#flags.push({ name, value: takesNext ? (next ?? '') : rest });
       if (rest !== undefined) return takesNext;
     }

@@ -1,5 +1,5 @@
 import { Actor } from './actor.ts';
-import { capture, type Frame, type Scope } from './scope.ts';
+import { capture, copyScope, type Frame, type Scope } from './scope.ts';
 import type { Outcome } from './state.ts';
 import type { Redirect, Redirection } from './syntax.ts';
 import { expandHereDoc, expandString, expandWord } from './words.ts';
@@ -37,7 +37,8 @@ export function withRedirects(
     }
   }
 
-  const scope = { ...frame.scope, stdin };
+  const scope = copyScope(frame.scope);
+  scope.stdin = stdin;
   if (!output) return run(scope);
   let outcomes: Outcome[] = [];
   const content = capture(scope, (inner) => {

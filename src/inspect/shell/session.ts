@@ -57,9 +57,17 @@ export class Session {
   readonly files: PlannedFiles;
   readonly parser = new Parser();
   /** Inherited variables that the script checks before it uses them. */
-  readonly checkedVariables = new Set<string>();
+  get checkedVariables(): Set<string> {
+    this.#checkedVariables ??= new Set();
+    return this.#checkedVariables;
+  }
+
   /** What earlier commands did to each git repository, by its root. */
-  readonly repositories = new Map<string, PlannedRepository>();
+  get repositories(): Map<string, PlannedRepository> {
+    this.#repositories ??= new Map();
+    return this.#repositories;
+  }
+
   /** A variable was set, such as PATH or LD_PRELOAD, that can change what any later program does. */
   alteredPrograms = false;
   stepLimit: number = LIMITS.shellSteps;
@@ -68,7 +76,9 @@ export class Session {
   readonly #effects: Effect[] = [];
   readonly #sources: Source[] = [];
   readonly #variables: string[] = [];
-  readonly #marks = new Map<string, string>();
+  #marks: Map<string, string> | undefined;
+  #checkedVariables: Set<string> | undefined;
+  #repositories: Map<string, PlannedRepository> | undefined;
   readonly #commands = new Map<string, number>();
   #searches: string[] = [];
   #hasLoadedSecrets = false;
@@ -119,6 +129,7 @@ export class Session {
   }
 
   variableMark(name: string): string {
+    this.#marks ??= new Map();
     if (!this.#marks.has(name) && this.#variables.length < VARIABLE_MARKS.count) {
       this.#marks.set(name, String.fromCharCode(VARIABLE_MARKS.first + this.#variables.push(name) - 1));
     }

@@ -79,6 +79,14 @@ const makesEnvironment: Program = (call) => {
 
 const nodeManager: Program = (call) => (call.program === 'pnpm' ? pnpm : npm)(call);
 
+const INLINE_CODE = '-e --eval -p --print';
+
+const bun: Program = (call) => {
+  const code = call.options({ valued: INLINE_CODE, stopAtOperand: true }).value(INLINE_CODE);
+  if (code === undefined) nodeManager(call);
+  else call.embed('code', code, 'javascript');
+};
+
 const NODE_COMMANDS: Record<string, Row> = {
   'exec|x|dlx': runsTool,
   'run|run-script': runsScript,
@@ -128,7 +136,12 @@ const buildTool: Program = (call) => {
 
 export const publishing: Family = {
   programs: {
-    'npm pnpm yarn bun': nodeManager,
+    'npm pnpm yarn': nodeManager,
+    bun,
+    deno: publisher({
+      eval: (call, options) => call.embed('code', options.operands[1] ?? '', 'javascript'),
+      publish,
+    }),
     'uv poetry pdm hatch rye flit maturin': publisher({
       run: runsTool,
       'tool run': runsTool,
@@ -168,7 +181,7 @@ export const publishing: Family = {
     lerna: table({ valued: '--scope' }, { run: runsInPackages, publish }),
     'gh-pages ghp-import': publisher({ '': publishSite }, '--no-push'),
     'mkdocs docusaurus hexo': publisher({ 'gh-deploy|deploy': publishSite }),
-    'deno jsr vsce ovsx changeset nx rush anaconda conan cabal stack snapcraft choco ansible-galaxy oras crane buf cog':
+    'jsr vsce ovsx changeset nx rush anaconda conan cabal stack snapcraft choco ansible-galaxy oras crane buf cog':
       publisher({
         'publish|upload|push': publish,
         'release|collection|role publish': publish,

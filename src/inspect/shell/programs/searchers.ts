@@ -3,6 +3,7 @@ import type { Family, Invocation, Program } from '../invocation.ts';
 import type { Options } from '../options.ts';
 import type { Source } from '../session.ts';
 import {
+  ANY,
   activateGlob,
   derivedFrom,
   EVERY_PATH,
@@ -21,6 +22,8 @@ const RIPGREP_VALUED = `${GREP_VALUED} -g -t -T -j -M -r -E --glob --iglob --typ
   --pre --hostname-bin --pager`;
 const ADDS_LINES =
   '-v --invert-match -A -B -C --after-context --before-context --context -z --null-data -f --file --passthru';
+
+const FEW_FILES = 8;
 
 const grep: Program = (call) => {
   const classic = call.program.endsWith('grep');
@@ -51,8 +54,10 @@ const grep: Program = (call) => {
   else {
     const lines = select(call, content, patterns, options);
     const namesFiles = (recursive || paths.length > 1) && !options.has('-h --no-filename');
+    // With many files, what they hold is carried by the first line alone.
+    const text = (index: number): string => (index === 0 || paths.length <= FEW_FILES ? derivedFrom(lines) : ANY);
     if (namesFiles)
-      call.print(paths.map((path) => `${path}${recursive ? `/${SOME_PATH}` : ''}:${derivedFrom(lines)}\n`).join(''));
+      call.print(paths.map((path, i) => `${path}${recursive ? `/${SOME_PATH}` : ''}:${text(i)}\n`).join(''));
     else call.print(paths.length > 0 || options.has('-o -n') ? derivedFrom(lines) : someLines(lines));
   }
 };
