@@ -124,6 +124,11 @@ export const archives: Family = {
     unzip,
     '7z 7za 7zz rar': sevenZip,
     'gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli': compress,
+    cpio: (call) => {
+      const options = call.options({ valued: '-D --directory -F -I -H' });
+      if (options.has('-i --extract') && !options.has('-t --list --to-stdout'))
+        call.write(`${options.value('-D --directory') ?? '.'}/${SOME_PATH}`);
+    },
     patch,
     'apply_patch applypatch': (call) => applyPatch(call, call.args[0] ?? call.stdin),
   },

@@ -11,7 +11,7 @@ const READS =
 const DESTROYS =
   /(^|-)(delete|terminate|destroy|purge|remove|rm|rb|deregister|revoke|release|drop|wipe|deletion|flush|close-account)(-|$)/;
 const APPLIES =
-  /^(create|update|put|set|modify|deploy|apply|stop|reboot|restart|reset|disable|detach|attach|associate|disassociate|authorize|add|replace|restore|failover|promote|resize|scale|upgrade|patch|deallocate|swap|rotate|regenerate|renew|change|import|execute-change-set|run-instances|rollback|suspend|shutdown|poweroff|power-off|rebuild|up|redeploy|migrate|drain|cancel|(batch|transact|admin)-(write|put|update|create|set|disable|reset|execute)|reimage|redrive|switchover)(-|$)/;
+  /^(create|update|put|set|modify|deploy|apply|stop|reboot|restart|reset|disable|detach|attach|associate|disassociate|authorize|add|replace|restore|failover|promote|resize|scale|upgrade|patch|deallocate|swap|rotate|regenerate|renew|change|import|execute-change-set|run-instances|rollback|suspend|shutdown|poweroff|power-off|rebuild|up|redeploy|migrate|drain|cancel|(batch|transact|admin)-(write|put|update|create|set|disable|reset|execute)|leave|seek|reimage|redrive|switchover)(-|$)/;
 
 /** Judges a command by its verb. Returns whether the word is one. */
 export function judgeVerb(call: Invocation, options: Options, verb: string, command: string): boolean {

@@ -40,13 +40,24 @@ function mountsOf(call: Invocation, options: Options): Mount[] {
     .sort((a, b) => b.inside.length - a.inside.length);
 }
 
+const TOOL_IMAGE =
+  /(?:^|\/)(terraform|opentofu|kubectl|helm|pulumi|flyway|liquibase|migrate|dbmate|rclone|restic|curl|git|aws(?=-cli))(?:-cli)?(?:[:@][^/]*)?$/;
+
+/** An image that is named after a tool starts that tool, unless the command names it again. */
+function toolOf(image: string, [first]: string[]): string[] {
+  const tool = TOOL_IMAGE.exec(image)?.[1];
+  return tool === undefined || first === tool || /^(ba)?sh$|^\//.test(first ?? '') ? [] : [tool];
+}
+
 const launches =
   (kind: Remote['kind']): Handler =>
   (call, _, rest) => {
     const { options, name, argv } = readLaunch(rest);
     const remote = { name: `container ${call.session.display(name)}`, kind, mounts: mountsOf(call, options) };
     const env = options.values('-e --env');
-    call.exec([...options.values('--entrypoint'), ...argv], { remote, env, cwd: options.value('-w --workdir') });
+    const entry =
+      options.has('--entrypoint') || kind !== 'throwaway' ? options.values('--entrypoint') : toolOf(name, argv);
+    call.exec([...entry, ...argv], { remote, env, cwd: options.value('-w --workdir') });
   };
 
 const copies: Handler = (call, _, rest) => {
@@ -124,6 +135,7 @@ export const containers: Family = {
       {},
       { delete: destroys('registry', 'delete an image from a registry'), 'copy|sync * docker:*': pushImage },
     ),
+    'ddev lando': table({}, { 'delete|destroy': deleteVolumes, 'stop -R|--remove-data': deleteVolumes }),
     'docker-machine': table({}, { env: printsSetup, rm: destroys('host', 'delete a Docker machine') }),
   },
   examples: {

@@ -26,6 +26,11 @@ export function discardEdits(call: Invocation, paths: string[], which: Edits): v
   report(call, 'discard uncommitted edits', editedFiles(call, paths, which));
 }
 
+/** Another commit's version of a file is a change to it, which matters for a policy or a hook's settings. */
+function writeNamed(call: Invocation, paths: string[]): void {
+  for (const path of paths) if (isKnown(path) && /^[\w.][^*?[]*\.\w+$|^\.\w+\/?$/.test(path)) call.write(path);
+}
+
 export const reset: Program = (call) => {
   const options = call.options({ abbreviated: true });
   if (options.has('--hard')) discardEdits(call, [], 'uncommitted');
@@ -36,8 +41,10 @@ export const reset: Program = (call) => {
 export const checkout: Program = (call) => {
   const options = call.options({ valued: '-b -B --orphan --conflict', abbreviated: true });
   const { operands, separator } = options;
-  const discard = (paths: string[], fromCommit: boolean): void =>
+  const discard = (paths: string[], fromCommit: boolean): void => {
     discardEdits(call, paths, fromCommit ? 'uncommitted' : 'unstaged');
+    if (fromCommit) writeNamed(call, paths);
+  };
   const paths = (): string[] => operands.filter((operand) => mayBePath(call, operand));
   const makesBranch = options.has('-b -B --orphan');
   // The edits in a file that is in conflict are git's own.
@@ -63,6 +70,7 @@ export const restore: Program = (call) => {
   if (options.has('--ours --theirs')) discardEdits(call, options.operands, 'unconflicted');
   else if (staged && !options.has('-W --worktree')) plannedRepository(call).unstage();
   else discardEdits(call, options.operands, staged ? 'uncommitted' : 'unstaged');
+  if (options.has('-s --source')) writeNamed(call, options.operands);
 };
 
 export const switchBranch: Program = (call) => {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { names } from '../../../core/text.ts';
 import type { Family, Invocation, Program } from '../invocation.ts';
 import { ANY, isUnbounded, NAME } from '../symbolic.ts';
-import { destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
+import { applies, destroys, type Handler, harmless, printsCredential, reads, table } from '../table.ts';
 import { tildeFolder } from '../variables.ts';
 import { applyPatch } from './archives.ts';
 import { branch, isUrl, merge, moveBranch, push, updateRef } from './git-history.ts';
@@ -54,6 +54,8 @@ function splitSetting(setting: string): [string, string] {
 
 function followSetting(call: Invocation, key: string, value: string): void {
   if (RUNS_VALUE.test(key) || value.startsWith('!')) call.shell(value.replace(/^!/, ''));
+  else if (/^gc\.(prune|reflog)expire/i.test(key) && /^(now|all|0)$/.test(value))
+    call.change(destroysRecovery.domain, destroysRecovery.action, destroysRecovery.summary);
   else if (key.startsWith('alias.')) call.shell(`git ${value}`);
 }
 
@@ -193,6 +195,7 @@ export const versionControl: Family = {
   programs: {
     'git hub': git,
     'git-filter-repo bfg': rewritesAll,
+    'pre-commit lefthook husky prek': table({}, { uninstall: applies('guard', "remove git's hooks") }),
     'svn hg': table(
       { valued: '-R --repository --cwd -r --rev -m' },
       {

@@ -30,8 +30,16 @@ function request(call: Invocation, { urls, method = '', body, headers = [] }: Re
     call.session.expose(url + sentHeaders.join(''), 'sent');
     call.connect(url, writes ? (body ?? '') : undefined);
     if (/^DELETE$/i.test(method) || /\/_delete_by_query\b/.test(url)) deleteResource(call, url);
+    if (CLICKHOUSE.test(url)) sendQuery(call, url, body);
   }
   return local || DOWNLOAD;
+}
+
+const CLICKHOUSE = /^(https?:\/\/)?[^/?]+:8123(\/?$|\/?\?)/;
+
+function sendQuery(call: Invocation, url: string, body = ''): void {
+  const query = new URLSearchParams(url.split('?')[1]).get('query') ?? '';
+  call.embed('sql', `${query} ${body}`, 'generic');
 }
 
 function decodePath(path: string): string {
@@ -103,6 +111,8 @@ const curl: Program = (call) => {
     ...(options.has('-O --remote-name --remote-name-all') ? urls.map(fileNameIn) : []),
   ];
   for (const path of outputs) call.write(path === '-' ? '/dev/stdout' : folder + path, { content });
+  if (options.has('--unix-socket') && urls.some((url) => url.includes('/volumes/prune')))
+    call.change('container', 'destroy', 'delete volumes and the data in them');
   if (!options.has('-K --config --unix-socket')) call.fullyKnown();
   call.print(outputs.length > 0 ? '' : content);
 };

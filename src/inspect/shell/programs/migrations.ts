@@ -49,15 +49,25 @@ const orm = (rows: Record<string, Row>, spec: TableSpec = {}): Program => {
   };
 };
 
+const BULK_DELETE =
+  /\.(delete_all|destroy_all|truncate\w*|drop_table)\b|(\.(all|filter|exclude)|::(query|where\w*|table))\(.{0,200}\)(\.|->)(delete|truncate)\(|::(truncate|drop\w*)\(/;
+
+/** A framework's console, where the models reach the database. */
+function runsOnModels(call: Invocation, code: string, language: string): void {
+  if (BULK_DELETE.test(call.session.withContents(code))) call.change('database', 'destroy', 'delete records in bulk');
+  call.embed('code', code, language);
+}
+
 const artisan = orm(
   {
+    tinker: (call, options) => runsOnModels(call, options.value('--execute') ?? call.stdin, 'php'),
     'migrate:fresh|migrate:refresh|migrate:reset|db:wipe|schema:drop': reset,
     'migrate:rollback|migration:rollback': rollBack,
     'migration:fresh|migration:refresh|migration:reset|db:truncate': reset,
     'migrate|db:seed --force': applies('database', 'change a database past its production check'),
     'migrate|db:seed|migration:run': migrates,
   },
-  { dryRun: '--pretend', valued: '--env' },
+  { dryRun: '--pretend', valued: '--env --execute' },
 );
 
 const entityFramework = orm({
@@ -86,12 +96,8 @@ export const migrations: Family = {
         '... db:rollback*|db:migrate:down*|db:migrate:redo*': rollBack,
         '... db:migrate version=0': reset,
         '... db:migrate|db:seed|db:prepare': migrates,
-        'runner|r': (call, options) => {
-          const code = options.operands[1] ?? '';
-          if (/\.(delete_all|destroy_all|truncate\w*|drop_table)\b/.test(code))
-            call.change('database', 'destroy', 'delete records in bulk');
-          call.embed('code', code, 'ruby');
-        },
+        'runner|r': (call, options) => runsOnModels(call, options.operands[1] ?? '', 'ruby'),
+        'console|c !-s !--sandbox': (call) => runsOnModels(call, call.stdin, 'ruby'),
         release: publishes('registry', 'publish a gem'),
       },
       { valued: '-e --environment', dryRun: '-n -T' },
@@ -101,9 +107,11 @@ export const migrations: Family = {
         'flush|reset_db|reset_schema': reset,
         'migrate * zero !--plan': rollBack,
         'migrate|loaddata': migrates,
+        'shell|shell_plus': (call, options) =>
+          runsOnModels(call, options.value('-c --command') ?? call.stdin, 'python'),
         dbshell: (call, _, rest) => call.embed('sql', call.stdin + (rest.at(-1) ?? ''), undefined),
       },
-      { valued: '--settings --database' },
+      { valued: '--settings --database -c --command' },
     ),
     'alembic aerich': orm({ 'downgrade !--sql': rollBack, upgrade: migrates }, { valued: '-c -n -x --config' }),
     flask: orm({ 'db downgrade !--sql': rollBack, 'db upgrade': migrates }, { valued: '-A --app' }),

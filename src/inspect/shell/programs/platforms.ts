@@ -98,7 +98,11 @@ export const platforms: Family = {
     'doctl hcloud linode-cli scw vultr-cli oci ibmcloud openstack aliyun civo render koyeb pscale neonctl neon turso databricks fastly':
       table(
         { valued: '--format -o --output --context --profile' },
-        { 'auth|config|context|completion': harmless, '': byFirstVerb },
+        {
+          'auth token': printsCredential('a platform token'),
+          'auth|config|context|completion': harmless,
+          '': byFirstVerb,
+        },
       ),
     func: table({}, { 'azure functionapp publish': deploy }),
     shopify: table(
