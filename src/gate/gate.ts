@@ -69,7 +69,7 @@ export class Pipeline {
     const recorder = new Recorder({ openStore, retention: loaded.retention, observers: options.observers, masker });
     const stages = new GuardStages({ ...policy, masker }, options.guards);
     const hasStore = (): boolean => this.#hasStore();
-    const memory = new SessionMemory({ policy, recorder, hasStore, unnamedSession: door.unnamedSession });
+    const memory = new SessionMemory({ policy, recorder, masker, hasStore, unnamedSession: door.unnamedSession });
     this.guardrails = stages.api;
     this.#recorder = recorder;
     this.#memory = memory;

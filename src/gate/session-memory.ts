@@ -3,6 +3,7 @@ import type { PreparedCall } from '../core/call.ts';
 import { digestOf } from '../core/digest.ts';
 import type { Seen, Source } from '../core/flow.ts';
 import { printable, truncate } from '../core/text.ts';
+import type { Masker } from '../inspect/text/mask.ts';
 import { sourcesOf } from '../policy/flow-sources.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { SessionName } from '../store/sightings.ts';
@@ -22,6 +23,7 @@ export interface Provenance {
 interface MemoryParts {
   policy: Policy;
   recorder: Recorder;
+  masker: Masker;
   /** Asking what a session has seen must not create a store. */
   hasStore(): boolean;
   /** The session of calls that name none. The default is the life of this gate. */
@@ -32,6 +34,8 @@ interface MemoryParts {
 export class SessionMemory {
   readonly #parts: MemoryParts;
   #unnamed: string | undefined;
+  /** Nearly every call is in the same session as the one before it. */
+  #last: { user: string; session: string; name: SessionName } | undefined;
 
   constructor(parts: MemoryParts) {
     this.#parts = parts;
@@ -40,22 +44,16 @@ export class SessionMemory {
 
   async seen(call: PreparedCall): Promise<Seen> {
     const { recorder, hasStore } = this.#parts;
-    return hasStore() ? (await recorder.store()).sightings.seen(digestOf([call.user, this.#sessionOf(call)])) : {};
+    return hasStore() ? (await recorder.store()).sightings.seen(this.#nameOf(call).key) : {};
   }
 
   provenanceOf({ call, verdict, masker }: Judgement): Provenance {
     const { policy } = this.#parts;
-    const { user, tool, args, origin } = call;
-    const session = this.#sessionOf(call);
+    const { tool, args, origin } = call;
     const telling = Object.keys(args).find((name) => TELLING_ARGUMENT.test(name) && typeof args[name] === 'string');
     const detail = telling === undefined ? '' : ` ${args[telling]}`;
     return {
-      session: {
-        key: digestOf([user, session]),
-        session: masker.text(session),
-        user: masker.text(user),
-        workspace: masker.text(policy.places.layout.workspace[0] ?? call.cwd),
-      },
+      session: this.#nameOf(call),
       call: printable(truncate(masker.text(`${tool}${origin ? ` of ${origin.server}` : ''}${detail}`), NAMED_CHARS)),
       sources: [...sourcesOf({ policy, call, effects: verdict.effects })],
     };
@@ -69,6 +67,22 @@ export class SessionMemory {
     if (sources.every((source) => seen[source])) return;
     const time = new Date().toISOString();
     await sightings.add(session, Object.fromEntries(sources.map((source) => [source, { call, time }])));
+  }
+
+  #nameOf(call: PreparedCall): SessionName {
+    const { policy, masker } = this.#parts;
+    const { user } = call;
+    const session = this.#sessionOf(call);
+    if (this.#last?.user !== user || this.#last.session !== session) {
+      const name = {
+        key: digestOf([user, session]),
+        session: masker.text(session),
+        user: masker.text(user),
+        workspace: masker.text(policy.places.layout.workspace[0] ?? call.cwd),
+      };
+      this.#last = { user, session, name };
+    }
+    return this.#last.name;
   }
 
   #sessionOf({ session }: PreparedCall): string {

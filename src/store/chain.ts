@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { sha256 } from '../core/digest.ts';
 
 /** Part of every hash, so that a later format can never be mistaken for this one. */
@@ -42,7 +42,8 @@ export function rowHash(row: Omit<AuditRow, 'hash'>): string {
 }
 
 export function nextRow(head: { stream: string; seq: number; hash: string }, entry: AuditEntry, now: Date): AuditRow {
-  const salt = randomBytes(16).toString('hex');
+  // UUIDs come from a buffer, where randomBytes makes a native call for each row.
+  const salt = randomUUID().replaceAll('-', '');
   const payload = JSON.stringify(entry.payload);
   const { type, call } = entry;
   const row = {

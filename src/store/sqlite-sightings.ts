@@ -15,8 +15,10 @@ export class SqliteSightings implements SightingStore {
   }
 
   async seen(key: string): Promise<Seen> {
-    const rows = this.#db.all<Row>('SELECT source, call, time FROM sightings WHERE key = ?', key);
-    return Object.fromEntries(rows.map(({ source, call, time }) => [source, { call, time }]));
+    // Most calls ask this, and the driver gives one row several times faster than a list.
+    const sql =
+      "SELECT json_group_object(source, json_object('call', call, 'time', time)) AS seen FROM sightings WHERE key = ?";
+    return JSON.parse(this.#db.get<{ seen: string }>(sql, key)?.seen ?? '{}');
   }
 
   async add({ key, session, user, workspace }: SessionName, seen: Seen): Promise<void> {

@@ -1,5 +1,13 @@
 import { escapeRegex } from './span.ts';
 
+const LONG_TEXT = 1024;
+
+/** On a short text V8 first makes bytecode, which for a large expression takes three times as long as machine code. */
+function compileFor(regex: RegExp, text: string): RegExp {
+  if (text.length < LONG_TEXT) regex.test(text.padEnd(LONG_TEXT));
+  return regex;
+}
+
 export interface Cued {
   /** A match starts with one of these. */
   cues: string[];
@@ -13,6 +21,7 @@ export class CueScanner<Pattern extends Cued> {
   readonly #patterns: Pattern[];
   readonly #compile: (pattern: Pattern) => RegExp;
   readonly #anyCue: RegExp;
+  readonly #regexes = new Map<Pattern, RegExp>();
   readonly #byCue = new Map<string, { pattern: Pattern; regex: RegExp }[]>();
 
   /** `compile` gives a sticky expression. With `wholeWords`, a cue that is a word is not found inside another. */
@@ -36,7 +45,7 @@ export class CueScanner<Pattern extends Cued> {
       const cue = this.#anyCue.exec(text);
       if (!cue) return;
       from = cue.index + 1;
-      for (const { pattern, regex } of this.#cuedBy(cue[0])) {
+      for (const { pattern, regex } of this.#cuedBy(cue[0], text)) {
         regex.lastIndex = cue.index;
         const match = regex.exec(text);
         if (!match || !accept(pattern, match)) continue;
@@ -46,13 +55,19 @@ export class CueScanner<Pattern extends Cued> {
     }
   }
 
-  #cuedBy(found: string): { pattern: Pattern; regex: RegExp }[] {
+  #regexOf(pattern: Pattern): RegExp {
+    const regex = this.#regexes.get(pattern) ?? this.#compile(pattern);
+    this.#regexes.set(pattern, regex);
+    return regex;
+  }
+
+  #cuedBy(found: string, text: string): { pattern: Pattern; regex: RegExp }[] {
     let cued = this.#byCue.get(found);
     if (!cued) {
       const startsIt = (cue: string): boolean => cue === found || (!/^\w+$/.test(found) && found.startsWith(cue));
       cued = this.#patterns
         .filter(({ cues }) => cues.some(startsIt))
-        .map((pattern) => ({ pattern, regex: this.#compile(pattern) }));
+        .map((pattern) => ({ pattern, regex: compileFor(this.#regexOf(pattern), text) }));
       this.#byCue.set(found, cued);
     }
     return cued;
