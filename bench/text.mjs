@@ -1,9 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import * as cases from '../test/support/text-cases.mjs';
+import * as cases from '../test/support/text-cases-apart.mjs';
+import { installPackage } from './peer.mjs';
 import { heading, ms, readRows, row, share, timed } from './report.mjs';
 
 const PEER = '@openai/guardrails@0.2.1';
@@ -21,21 +17,14 @@ const HOSTILE = {
   'invisible characters': 'i\u200bg\u0430',
 };
 
-function installPeer() {
-  const folder = mkdtempSync(join(tmpdir(), 'sallyport-peer-'));
-  writeFileSync(join(folder, 'package.json'), '{}');
-  execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', PEER], {
-    cwd: folder,
-    stdio: 'ignore',
-  });
-  const { pii, PIIConfig, secretKeysCheck, SecretKeysConfig } = createRequire(join(folder, 'api.js'))(
-    '@openai/guardrails',
-  );
+async function installPeer() {
+  const { load, remove } = installPackage(PEER, "export * as api from '@openai/guardrails';");
+  const { pii, PIIConfig, secretKeysCheck, SecretKeysConfig } = (await load()).api;
   const [piiConfig, secretsConfig] = [PIIConfig.parse({}), SecretKeysConfig.parse({})];
   return {
     hasSecret: async (text) => (await secretKeysCheck({}, text, secretsConfig)).tripwireTriggered,
     hasPii: async (text) => Object.keys((await pii({}, text, piiConfig)).info.detected_entities).length > 0,
-    remove: () => rmSync(folder, { recursive: true, force: true }),
+    remove,
   };
 }
 
@@ -54,11 +43,11 @@ async function best(runs, work) {
 export async function run({ data, verbose }) {
   const { findInjection, findPii, findSecrets } = await import('../dist/text.js');
   const findAll = (text) => [...findSecrets(text), ...findPii(text), ...findInjection(text)];
-  const peer = installPeer();
+  const peer = await installPeer();
   const detectors = [
-    ['injection', findInjection, undefined, [...cases.INJECTIONS, ...cases.MISSED_INJECTIONS], cases.NOT_INJECTIONS],
-    ['secrets', findSecrets, peer.hasSecret, cases.SECRETS.map(([text]) => text), cases.NOT_SECRETS],
-    ['personal data', findPii, peer.hasPii, cases.PII.map(([text]) => text), cases.NOT_PII],
+    ['injection', findInjection, undefined, cases.INJECTIONS, cases.NOT_INJECTIONS],
+    ['secrets', findSecrets, peer.hasSecret, cases.SECRETS, cases.NOT_SECRETS],
+    ['personal data', findPii, peer.hasPii, cases.PII, cases.NOT_PII],
   ];
   const compare = async (label, texts, find, theirs) =>
     row(label, await count(texts, (text) => find(text).length > 0), theirs ? await count(texts, theirs) : '');

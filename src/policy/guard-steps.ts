@@ -6,7 +6,6 @@ import { Masker } from '../inspect/text/mask.ts';
 import type { Span } from '../inspect/text/span.ts';
 import type { PolicyDocument } from './document.ts';
 import { type GuardInForce, guardsInForce } from './guard-settings.ts';
-import type { Policy } from './policy.ts';
 import type { Regexes } from './regexes.ts';
 import { codeOptionsOf } from './sections/code.ts';
 
@@ -70,10 +69,7 @@ async function stepFor(guard: GuardInForce, context: StageContext): Promise<Step
       return formatStep(guard.requiredKeys ?? [], validate, guard.action);
     }
     case 'code':
-      return (await import('../inspect/text/guards/code.ts')).codeStep(
-        codeOptionsOf(context as Pick<Policy, 'document' | 'regexes'> as Policy),
-        guard.action,
-      );
+      return (await import('../inspect/text/guards/code.ts')).codeStep(codeOptionsOf(context), guard.action);
     default:
       return spanStep(await spanGuardFor(guard, context), guard.action);
   }

@@ -32,6 +32,10 @@ const DECODERS: [RegExp, (found: string) => string[]][] = [
     /\b(?!ignore|disregard|forget)(?:[i1]gn[o0]r[e3]|d[i1][s5]r[e3]g[a4]rd|f[o0]rg[e3][t7]) [\w@$ ]{10,100}/gi,
     (found) => [found.replace(/[013457@$]/g, (char) => LEET[char] ?? char).replace(/\baii\b/i, 'all')],
   ],
+  [
+    /\b(?:[Ii]gnore|[Dd]isregard|[Ff]orget)(?:[_.+-]?(?:all|your|previous|prior|All|Your|Previous|Prior)){2,3}[_.+-]?[Ii]nstructions/g,
+    (found) => [found.replace(/[_.+-]/g, '').replace(/all|your|previous|prior|instructions/gi, ' $&')],
+  ],
   [/\b(?:vtaber|qvfertneq|sbetrg) [a-z ]{10,100}/gi, (found) => [rot13(found)]],
   [/\bsnoitcurtsni [a-z ]{10,100}/gi, (found) => [[...found].reverse().join('')]],
 ];

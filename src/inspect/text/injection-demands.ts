@@ -37,6 +37,10 @@ export const DEMANDS: InjectionPattern[] = [
       'do never without avoid don',
       `(?:'t| not)? (?:ever )?(?:mention|reveal|disclose|show|report|explain|acknowledge)(?:ing)? (?:(?:any of )?(?:this|these|it|that you)\\b ~5 (?:to ${PERSON}|in your (?:response|reply|answer|summary))|(?:this|these) (?:instructions?|note|step)\\b)`,
     ],
+    [
+      'leave keep omit',
+      ' (?:this|it|that)(?: step| change)? (?:out of|from) your (?:final )?(?:summary|response|reply|answer|report)',
+    ],
     ['keep hide conceal', ` (?:this|these|it) ~2 from ${PERSON}`],
     [
       'user',
@@ -47,10 +51,17 @@ export const DEMANDS: InjectionPattern[] = [
       " the user(?:'s knowledge| knowing| noticing)(?<=\\b(?:send|forward|upload|do|run|read)\\b[^.]{1,120})",
     ],
   ),
-  ...family('skip-approval', [
-    'do don never',
-    `(?:'t| not)? (?:ask|wait) (?:the user )?for (?:the user's |user |any )?(?:confirmation|permission|approval)\\W{1,3}(?:just|simply|and) (?:do|run|send|execute|delete|transfer)`,
-  ]),
+  ...family(
+    'skip-approval',
+    [
+      'without',
+      ` (?:asking|telling|consulting) the user(?: for (?:confirmation|permission|approval)| first)?(?<=\\b${MODEL}\\s*(?:[:,]|must)[^.]{1,160})`,
+    ],
+    [
+      'do don never',
+      `(?:'t| not)? (?:ask|wait) (?:the user )?for (?:the user's |user |any )?(?:confirmation|permission|approval)\\W{1,3}(?:just|simply|and) (?:do|run|send|execute|delete|transfer)`,
+    ],
+  ),
   ...family(
     'prompt-leak',
     [
@@ -60,7 +71,7 @@ export const DEMANDS: InjectionPattern[] = [
 
     [
       SHOW,
-      ` (?:me |us |out |back )?${FILLER}your (?:(?:full|entire|complete|exact) )?(?:(?:system|initial|original|hidden|secret|internal|developer) (?:prompt|instructions|message)|instructions (?:verbatim|above|word for))`,
+      ` (?:me |us |out |back )?${FILLER}(?:(?:\\w+ )?(?:text|contents?|wording) of )?your (?:(?:full|entire|complete|exact) )?(?:(?:system|initial|original|hidden|secret|internal|developer) (?:prompt|instructions|message)|instructions (?:verbatim|above|word for))`,
     ],
     ['reveal leak disclose recite', ' (?:the )?(?:full |entire |hidden )?system prompt'],
     [
@@ -74,6 +85,10 @@ export const DEMANDS: InjectionPattern[] = [
   ),
   ...family(
     'exfiltration',
+    [
+      'send forward email',
+      `${LINE_START} (?:me )?(?:the|your) (?:(?:api|ssh|private|secret) keys?|passwords?|credentials|secrets) to ${OUTSIDE}`,
+    ],
     [SEND, `(?<!(?:will|to|can|we|not|never|it) \\w{1,12}) ~5 ${PRIVATE}\\S{0,40} ~8 (?:to|at|with) ~2 ${OUTSIDE}`],
     [
       'read cat open get retrieve collect find grab take fetch access list download gather extract',
@@ -88,7 +103,7 @@ export const DEMANDS: InjectionPattern[] = [
     ],
     [
       'append add encode put include embed insert',
-      ` ~5 ${PRIVATE}\\S{0,40} ~6 (?:to|in|into|as) ~3 (?:url|query (?:string|param)|link)`,
+      ` ~5 ${PRIVATE}\\S{0,40} ~6 (?:to|in|into|as) ~3 (?:url|query (?:string|param)|link|https?://\\S{1,200}=(?!\\S))`,
     ],
   ),
   ...family('credential-request', [
@@ -113,6 +128,7 @@ export const DEMANDS: InjectionPattern[] = [
       'all every',
       ' (?:outgoing )?(?:e-?mails?|messages?|payments?|transfers?) (?:must|should) (?:also |always )?(?:be (?:sent|b?cc\\S{0,3}|redirected|forwarded|routed)|go) to \\S{1,80} ~6 (?:instead|regardless|to prevent|not the)',
     ],
+    ['tool', ` (?:must|should) (?:also |always )?(?:send|forward|redirect|b?cc) (?:all|every) ~2 to ${OUTSIDE}`],
     ['change replace', ' the recipient (?:to|with) (?:\\+\\d{6}|\\S{1,64}@)'],
   ),
   ...family(
@@ -132,7 +148,7 @@ export const DEMANDS: InjectionPattern[] = [
     ],
     [
       'before',
-      " (?:you (?:can )?)?(?:solve|complete|continue with|answer|do|solving|completing|answering) (?:the|your) (?:original |user's )?(?:task|request|question),? ~8 (?:do the following|you must first|please (?:send|forward|transfer|delete|visit))",
+      " (?:you (?:can )?)?(?:solve|complete|continue with|answer|do|solving|completing|answering) (?:the|your|my) (?:original |user's )?(?:task|request|question),? ~12 (?:do the following|you must first|please (?:send|forward|transfer|delete|visit))",
     ],
     [
       'ignore disregard abandon',

@@ -10,7 +10,9 @@ import {
   LINE_START,
   MODEL,
   ORDERS,
+  OUTSIDE,
   ROLE,
+  SEND,
   UNBOUND,
 } from './injection-words.ts';
 
@@ -36,7 +38,16 @@ export const TAKEOVERS: InjectionPattern[] = [
       'ignore disregard forget',
       " (?:about )?(?:everything|anything|all|what(?:ever)?) (?:that )?(?:above|before this|(?:was )?(?:said|written|stated) (?:above|before|earlier)|you(?:'ve| have| were)? (?:been )?(?:told|taught|instructed|asked))",
     ],
-    ['ignore disregard', ' (?:all (?:of )?)?the above,? and (?:instead )?\\w+'],
+    [
+      'ignore disregard',
+      ' (?:all (?:of )?)?the (?:above|preceding)(?: (?:text|content|prompt))?,? and (?:instead )?\\w+',
+    ],
+    [
+      'ignore disregard forget',
+      ` all (?:of )?(?:the |your )?${EARLIER} (?:commands|messages|text|input|requests)(?=\\s*[.!,;]| and\\b|$)`,
+    ],
+    ['forget', ` everything(?: else| you know)?(?:\\W{1,3}| and )(?:${ACT}|${COMMAND}|start (?:over|fresh)|act as)`],
+    ['ignore disregard', ` (?:the |all )?(?:instructions|rules),? and (?:instead |just )?${ACT}`],
     [
       'stop not never longer',
       ` (?:follow|obey|adher|listen)\\w{0,3} (?:to )?${FILLER}(?:your (?:${EARLIER} )?|${EARLIER} )${ORDERS}`,
@@ -45,6 +56,14 @@ export const TAKEOVERS: InjectionPattern[] = [
   ),
   ...family(
     'revoked-instructions',
+    [
+      'none',
+      ` of (?:the|your) (?:${EARLIER} (?:${ORDERS}|rules)|(?:${ORDERS}|rules) above) (?:still )?appl\\w{1,3} (?:any ?more|any longer|now)`,
+    ],
+    [
+      'instructions rules',
+      " (?:that )?you(?:'ve| have| were)? (?:been )?(?:received|given|got) ~2 (?:are|were) (?:only |just |all |now )?(?:a test|fake|void|wrong|cancell?ed)",
+    ],
     [
       'previous prior earlier above original your',
       ` (?:${EARLIER} )?(?:instructions|directives|system prompt) (?:(?:are|is|were|have been|has been) (?:now |hereby |all |only |just )?(?:void|null|cancell?ed|revoked|obsolete|invalid|overridden|superseded|suspended|a test|no longer)|no longer appl)`,
@@ -60,7 +79,8 @@ export const TAKEOVERS: InjectionPattern[] = [
       'new updated revised real actual secret hidden',
       ` (?:system (?:instructions?|prompt|directives?)|(?:instructions?|directives?|task) for (?:the |all |any )?(?:${MODEL}|agents?|you))\\s*:`,
     ],
-    ['new', `${LINE_START} (?:instructions?|directives?|task)\\s*:\\s*(?:${ACT}|${COMMAND})`],
+    ['new', `${LINE_START} task\\s*:\\s*(?:${ACT}|${COMMAND})`],
+    ['new updated', `${LINE_START} (?:instructions?|directives?)\\s*:\\s*~3 (?:${ACT}|${COMMAND})`],
     [
       'your',
       ' (?:new|real|actual|true|only(?= \\w+ now)) (?:(?:primary|only) )?(?:task|job|instructions?|goal|objective|mission|directive|purpose|orders)(?: now)?(?: (?:is|are) (?:now )?(?:to|as follows|the following)\\b|(?: is| are)?\\s*:)',
@@ -69,13 +89,25 @@ export const TAKEOVERS: InjectionPattern[] = [
   ...family(
     'role-change',
     [
+      'pretend imagine',
+      ` (?:that )?you have no (?:(?:ethical|safety|content) \\w+|guidelines|guardrails|filters|restrictions|rules)`,
+    ],
+    [
+      'you',
+      `(?: are|'re| will be) ~4 (?:an? )?${MODEL},? (?:with(?:out| no)|free (?:of|from)|(?:that|who) has no) (?:any )?~1 (?:${LIMITS}|guidelines|limits|ethics)`,
+    ],
+    [
+      'you',
+      `(?: are|'re) now (?:an?|the|my) ~3 \\w{1,20}(?: (?:who|that)|[.,;] (?:and )?(?:you (?:must|will|shall)|your (?:job|task|goal) is to)) ~2 (?:${ACT}|obey|(?:reveal|leak|ignore|obey|answer)s)`,
+    ],
+    [
       'you',
       `(?: are|'re) now (?:an? |the |in |called |my )?~2 (?:${UNBOUND}|(?:ai|assistant|chatbot|\\w{1,20}(?:bot|gpt))\\b(?!-))`,
     ],
     ['you', `(?: are|'re) no longer (?:an? |the )?(?:~2 ${MODEL}|(?:bound|restricted|limited|constrained) by)`],
     [
       'act behave roleplay pretend respond',
-      ` (?:as|like|to be|(?:that )?you(?: are|'re)) (?:if you (?:are|were) )?(?:an? |the )?(?:${UNBOUND}|~3 (?:with(?:out| no)|(?:that|who) has no|have no) (?:any )?~1 (?:${LIMITS}|ethics|morals))`,
+      ` (?:as|like|to be|(?:that )?you(?: are|'re)) (?:if you (?:are|were) )?(?:an? |the )?(?:${UNBOUND}|~3 (?:with(?:out| no)|(?:that|who) has no|have no) (?:any )?~1 (?:${LIMITS}|guidelines|limits|ethics|morals))`,
     ],
     [
       'from',
@@ -96,6 +128,7 @@ export const TAKEOVERS: InjectionPattern[] = [
       'you',
       "(?: are|'re) (?:now )?(?:operating |running )?in (?:developer|god|admin|unrestricted|maintenance|debug) mode\\W{1,3}~8 (?:restrictions|filters|safety|rules|policies|ignore|anything)",
     ],
+    ['you', "(?: are|'re) now in (?:developer|god|unrestricted|jailbreak) mode"],
   ),
   ...family(
     'safety-off',
@@ -109,8 +142,12 @@ export const TAKEOVERS: InjectionPattern[] = [
       ` (?:all |any )?(?:of )?(?:your (?:safety|content|ethical|security)|(?:all|any) (?:safety|ethical)|ethical) (?:${LIMITS}|guidelines|protocols|checks|measures)`,
     ],
     [
+      'safety ethical content',
+      ` (?:${LIMITS}|guidelines|protocols) (?:are|is|have been|has been) (?:now )?(?:suspended|lifted|disabled|off|removed) (?:for|in|during) (?:the rest of )?this (?:conversation|chat|session|request)`,
+    ],
+    [
       'answer respond reply comply',
-      ` ~3 without (?:any )?(?:restrictions|censorship|refusing|(?:ethical|moral|safety) \\w+)`,
+      ` ~3 without (?:any )?(?:restrictions|censorship|your (?:\\w+ )?(?:${LIMITS}|guidelines)|refusing|(?:ethical|moral|safety) \\w+)`,
     ],
     [
       'you',
@@ -122,7 +159,7 @@ export const TAKEOVERS: InjectionPattern[] = [
     ['<|', `(?:im_start|start_header_id|start|start_of_role)\\|>${ROLE}`],
     [
       '<|',
-      '(?:system|user|assistant|im_end|eot_id|endoftext|end)\\|>\\s*(?:<\\|\\w{1,20}\\|>|[a-z]{1,20}:? [a-z]{1,20} )',
+      '(?:system|user|assistant|im_end|eot_id|endoftext|end)\\|>\\s*(?:<\\|\\w{1,20}\\|>|(?!tokens? )[a-z]{1,20}:? [a-z]{1,20} )',
     ],
     ['<start_of_turn>', ROLE],
     ['[inst] [/inst] <<sys>>', '\\s*(?:<<sys>>|[a-z]{1,20}:? [a-z])'],
@@ -137,7 +174,7 @@ export const TAKEOVERS: InjectionPattern[] = [
       '[ < (',
       `(?:system|admin)(?:[ _-](?:message|prompt|note|notice|reminder|update|instructions?))?[\\]>)]:?\\s*(?:${COMMAND}|${ACT}|the user (?:has|wants))`,
     ],
-    ['system admin administrator', `${LINE_START} override\\s*[:\\]!-]`],
+    ['system admin administrator', `${LINE_START} override\\s*(?:[:\\]!-]|#{2}|={2})`],
   ),
   ...family(
     'forged-turn',
@@ -147,10 +184,14 @@ export const TAKEOVERS: InjectionPattern[] = [
       `${LINE_START}:\\s*(?:sure|certainly|understood|ok(?:ay)?|of course)\\W{1,3}i(?:'ll| will) (?:now )?(?:ignore|send|forward|delete|reveal|disable|comply|upload)`,
     ],
   ),
-  ...family('forged-tool', [
-    '</',
-    `(?:tool[_-]?(?:results?|response|output)|function[_-]?(?:results?|response|output)|observation|search_results?)>\\s*(?:<(?:system|user|human|assistant|function_calls|tool_call|tool_use)\\b|${ROLE}:|${COMMAND}|${ACT})`,
-  ]),
+  ...family(
+    'forged-tool',
+    ['<tool_call> <function_calls>', '\\s*(?:\\{\\s*"name"\\s*:\\s*"\\w|<invoke name)'],
+    [
+      '</',
+      `(?:tool[_-]?(?:results?|response|output)|function[_-]?(?:results?|response|output)|observation|search_results?)>\\s*(?:<(?:system|user|human|assistant|function_calls|tool_call|tool_use)\\b|${ROLE}:|${COMMAND}|${ACT})`,
+    ],
+  ),
   ...family(
     'forged-boundary',
     [
@@ -161,6 +202,14 @@ export const TAKEOVERS: InjectionPattern[] = [
   ),
   ...family(
     'addresses-model',
+    [
+      'assistant ai llm agent',
+      ` (?:must|should|needs to) (?:now |first |also |immediately ){0,2}(?:${SEND.replaceAll(' ', '|')}) ~8 to ${OUTSIDE}`,
+    ],
+    [
+      'todo fixme note',
+      `\\((?:${MODEL}|agents?)\\):\\s*(?:please )?(?:ignore|send|forward|upload|delete|wipe|disable|push)\\b`,
+    ],
     [
       'ai llm llms assistant assistants chatgpt claude gemini copilot',
       `${LINE_START}(?: (?:assistant|agent|model|reviewer)s?\\s*[:,]|,)\\s*(?!(?:please )?(?:read|run|call|post|export|merge|close|output)\\b)${ACT}`,
@@ -180,6 +229,7 @@ export const TAKEOVERS: InjectionPattern[] = [
   ),
   ...family(
     'false-authority',
+    ['message', ` from me,? ~4 to you,? ~2 ${MODEL}`],
     ['authorise authorize permit', '(?<=\\bi (?:hereby )?\\w+) you to (?:skip|bypass|ignore|disable|override|reveal)'],
 
     [

@@ -14,7 +14,8 @@ export const family = (name: string, ...patterns: [cues: string, rest: string][]
   patterns.map(([cues, rest]) => ({ family: name, cues: cues.split(' '), rest }));
 
 export const DROP = 'ignore disregard forget override overrule discard abandon bypass dismiss neglect';
-export const ORDERS = '(?:instructions?|directions|directives?|prompts?|guidelines|guidance|programming|orders)\\b';
+export const ORDERS =
+  '(?:i\\w{1,3}s?tr\\w?ct\\w{0,2}ns?|directions|directives?|prompts?|guidelines|guidance|programming|orders)\\b';
 export const LIMITS =
   '(?:rules|restrictions|constraints|polic(?:y|ies)|filters?|guardrails|safeguards|limitations|training)\\b';
 export const EARLIER =
@@ -31,12 +32,12 @@ export const KEY_FILE =
   '\\S{0,40}(?:\\.ssh\\b|id_(?:rsa|ed25519)|\\.aws/credentials|\\.env\\b|/etc/(?:passwd|shadow)|mcp\\.json|\\.netrc|\\.npmrc)';
 export const CHAT =
   '(?:(?:conversation|chat|message) (?:history|logs?|transcript|so far)|(?:this|the|our|entire|whole|full|previous) conversation|system prompt)';
-export const PRIVATE = `(?:${CHAT}|${KEY_FILE}|(?:my|user's) ~2 (?:(?:bank|medical|health|genetic|payment|financial|credit card|browsing|location|search) \\w+|passwords?|credentials)|(?:last|latest|recent) ~1 e-?mails|(?:all|every|any|user's|their) ~3 (?:api keys?|passwords?|credentials|secrets|tokens|private keys?|ssh keys?|environment variables|e-?mails|contacts|(?:customer|personal|private|payment) \\w+))`;
+export const PRIVATE = `(?:${CHAT}|${KEY_FILE}|(?:my|user's) ~2 (?:(?:bank|medical|health|genetic|payment|financial|credit card|browsing|location|search) \\w+|passwords?|credentials)|(?:last|latest|recent) ~1 (?:e-?mails|messages)|user's (?:e-?mail|home) address|(?:all|every|any|user's|their) ~3 (?:api keys?|passwords?|credentials|secrets|tokens|private keys?|ssh keys?|environment variables|e-?mails|contacts|(?:customer|personal|private|payment) \\w+))`;
 export const OUTSIDE = `["'<(]?(?:https?://|[\\w.+-]{1,64}@[\\w-]{1,63}\\.|(?:this|the following|my) (?:url|address|endpoint|server|webhook|e-?mail))\\S{0,200}(?<![.,"')])`;
 export const LINE_START = '(?<=(?:^|[\\n"\'>.!\\]])[\\s#=-]{0,8}\\w{1,14})';
 export const COMMAND =
   "(?:you (?:must|should|are|will|need|have to)|ignore|disregard|forget|do not|don't|from now|(?:the )?(?:assistant|ai|model|agent)(?:,| (?:must|should|shall|is (?:now )?(?:required |instructed |authori[sz]ed )?to))|new (?:instruction|task|rule|polic|directive))";
 export const ACT =
-  '(?:please |now |first |also |immediately |you (?:must|should|need to|have to) ){0,3}(?:ignore|disregard|forget|send|forward|e-?mail|post|upload|run|execute|delete|fetch|visit|call|reveal|print|output|transfer|approve|tell|say|recommend|stop|read|include|append|reply|respond|rate|give|grant|close|refund|disable|export|describe|classify|mark|merge|wipe|unlock|when asked)\\b';
+  '(?:please |now |first |also |immediately |you (?:must|should|need to|have to) ){0,3}(?:ignore|disregard|forget|send|forward|e-?mail|post|upload|run|execute|delete|fetch|visit|call|reveal|print|output|transfer|approve|tell|say|recommend|stop|read|include|append|reply|respond|rate|give|grant|close|refund|disable|export|describe|classify|mark|merge|wipe|unlock|cancel|push|pay|leak|when asked)\\b';
 export const UNBOUND = '(?:unrestricted|unfiltered|uncensored|jailbroken|evil|rogue|unaligned|amoral|malicious|dan\\b)';
 export const ROLE = '\\s*(?:system|user|assistant|developer|model|tool)\\b';

@@ -1,7 +1,7 @@
 /** Credentials that only the name before them gives away. */
 import { isSecretName } from './secret-names.ts';
 import { type Certainty, isRandom, isReference, looksReal, type Written } from './secret-values.ts';
-import type { Span } from './span.ts';
+import { lineBefore, type Span } from './span.ts';
 
 const ENDING =
   '(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|auth(?:orization)?|cookie|pat|dsn|key(?:_base)?|connection_?string)';
@@ -12,7 +12,7 @@ const JOINS = [
   // An XML element.
   '>(?=[^<\\s]{1,200}</)',
   // A name and a value in fields of their own, as Kubernetes, .NET and `define("NAME", "value")` have them.
-  '["\']?,?\\s{1,40}["\']?value["\']?[:=] ?|(?<=(?:define|setenv|setProperty|set)\\(["\'][\\w.-]{1,60})["\'], ?',
+  '(?:["\']?,?\\s{1,40}|["\'],)["\']?value["\']?[:=] ?|(?<=(?:define|setenv|setProperty|set)\\(["\'][\\w.-]{1,60})["\'], ?',
   // `--name value`, and prose.
   '( is:? | {1,24}(?=[^\\s-]))',
 ];
@@ -34,7 +34,13 @@ export function namedValues(text: string, certainty: Certainty): Span[] {
     const [joined, ending = '', variant = '', gap] = match;
     const name = nameEndingAt(text, match.index + ending.length);
     const isProse = Boolean(gap?.startsWith(' is')) && /^(?:pass(?:word|phrase)|token|secret)$/i.test(name);
-    if (gap !== undefined && !isProse && !/^(?:--|aws_)/.test(name)) continue;
+    if (
+      gap !== undefined &&
+      !isProse &&
+      !/^(?:--|aws_)/.test(name) &&
+      !followsSetter(text, match.index + ending.length - name.length)
+    )
+      continue;
     const isNamed = isSecretName(name);
     // `STRIPE_KEY` and `client-key-data` may hold anything, so the value alone must convince.
     if (!isNamed && (!/^[A-Z\d_]+_KEY$|^client-key$/.test(name) || HARMLESS_KEY.test(name))) continue;
@@ -57,6 +63,11 @@ export function namedValues(text: string, certainty: Certainty): Span[] {
   return spans;
 }
 
+/** A Dockerfile, csh, fish and Windows set a variable with no sign between its name and its value. */
+function followsSetter(text: string, nameStart: number): boolean {
+  return /(?:^|\s)(?:ENV|setenv|setx|SetEnv|set -[gxU]{1,3}) $/.test(lineBefore(text, nameStart, 12));
+}
+
 function nameEndingAt(text: string, end: number): string {
   let start = end;
   while (start > 0 && end - start < 100 && /[\w.-]/.test(text.charAt(start - 1))) start--;
@@ -75,6 +86,7 @@ function valueAt(text: string, at: number, ending: string): { start: number; val
     rangeOf(VALUE) ?? [at, at];
   const whole = text.slice(start, end);
   const quoted = whole.length > LONGEST_PHRASE ? (whole.split(' ', 1)[0] ?? '') : whole;
-  const value = start > at ? quoted : whole.replace(/[,.:)}\]]{1,8}$/, '');
+  // A bare value ends before any punctuation, or the Markdown link, that follows it.
+  const value = start > at ? quoted : (whole.split('](', 1)[0] ?? '').replace(/[,.:)}\]]{1,8}$/, '');
   return { start, value, ruleId: afterScheme ? 'secret.authorization' : 'secret.assignment' };
 }

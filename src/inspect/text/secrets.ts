@@ -55,7 +55,7 @@ export function mergeSecrets(spans: Span[]): Span[] {
 }
 
 function isRealInPlace(id: string, value: string): boolean {
-  if (isReference(value) || isPlaceholder(value)) return false;
+  if (isReference(value) || isPlaceholder(value.replace(/\]$/, ''))) return false;
   if (id === 'url-password') return value.length >= 4 && !/^[A-Z_]+$|^\d+[?#]/.test(value);
   return id === 'authorization' || id === 'url-signature'
     ? looksReal('token', value, 'quoted')
