@@ -177,6 +177,14 @@ describe.each(ENGINES)('$dialect', ({ dialect, missing }) => {
     await expect(grouped('salary')).rejects.toMatchObject({ refusal: { rule: 'sql.unresolved' } });
   });
 
+  if (!RUNNING[dialect])
+    test('an alias may be used in WHERE, once the database confirms that it is one', async () => {
+      const sql = await shop({ model });
+      const filtered = (alias) => sql.execute(`SELECT total * 2 AS ${alias} FROM orders WHERE ${alias} > 50`);
+      expect((await filtered('twice')).rows).toEqual([[60]]);
+      await expect(filtered('MARGIN')).rejects.toMatchObject({ kind: 'refused' });
+    });
+
   test('the schema is the model or, without one, what the role can read', async () => {
     const columnsOf = async (sql) =>
       (await sql.schema({ tables: ['STAFF'] })).tables[0].columns.map(({ name }) => name);

@@ -14,7 +14,9 @@ export function withSqlGate(policy: Policy, call: PreparedCall, effects: Effect[
   const settings = effects.some(({ kind }) => kind === 'sql') && gateSettings(policy, call);
   if (!settings) return effects;
   const { checkStatement, rulesFor } = gate.get();
-  const rules = rulesFor(settings, sqlCaller(policy.document, call.user));
+  // A datasource is served by our executor, which can ask the database what a name means.
+  const confirmed = settings !== bindingOf(policy, call.tool)?.sql;
+  const rules = { ...rulesFor(settings, sqlCaller(policy.document, call.user)), confirmed };
   return effects.map((effect): Effect | SqlEffect => {
     if (effect.kind !== 'sql') return effect;
     const { governed, refusal } = checkStatement(effect.text, rules);

@@ -20,10 +20,25 @@ export const shopModel = (dialect) => ({
   tables: { staff: { columns: ['id', 'name', 'dept'] }, orders: { columns: ['id', 'staff_id', 'total'] } },
 });
 
-function inFile(name, query) {
-  const folder = mkdtempSync(join(tmpdir(), 'sallyport-db-'));
-  const path = join(folder, name);
-  return { place: { path }, query: (sql) => query(path, sql), stop: () => rmSync(folder, { recursive: true }) };
+/** Unless it is kept open, the file is opened for each statement, so that others can open it too. */
+function inFile(name, open) {
+  return ({ keepOpen }) => {
+    const folder = mkdtempSync(join(tmpdir(), 'sallyport-db-'));
+    const path = join(folder, name);
+    let kept;
+    return {
+      place: { path },
+      async query(sql) {
+        const database = kept ?? (await open(path));
+        if (keepOpen) kept = database;
+        return database.query(sql).finally(() => keepOpen || database.close());
+      },
+      stop() {
+        kept?.close();
+        rmSync(folder, { recursive: true });
+      },
+    };
+  };
 }
 
 const asServer = (server) => ({ ...server, place: { url: server.url() } });
@@ -32,36 +47,36 @@ const asServer = (server) => ({ ...server, place: { url: server.url() } });
 const STARTERS = {
   postgresql: async () => asServer(await startPostgres()),
   mysql: async () => asServer(await startMariadb()),
-  sqlite: () =>
-    inFile('shop.db', async (path, sql) => {
-      const database = new Database(path);
-      try {
-        if (/^\W*(select|with)\b[^;]*$/i.test(sql)) return database.prepare(sql).raw(true).all();
+  sqlite: inFile('shop.db', (path) => {
+    const database = new Database(path);
+    return {
+      async query(sql) {
+        if (/^(select|with)\b[^;]*$/i.test(sql)) return database.prepare(sql).raw(true).all();
         database.exec(sql);
         return [];
-      } finally {
-        database.close();
-      }
-    }),
-  duckdb: () =>
-    inFile('shop.duckdb', async (path, sql) => {
-      const instance = await DuckDBInstance.create(path, { enable_external_access: 'false', threads: '1' });
-      const connection = await instance.connect();
-      try {
-        return (await connection.runAndReadAll(sql)).getRowsJson();
-      } finally {
+      },
+      close: () => database.close(),
+    };
+  }),
+  duckdb: inFile('shop.duckdb', async (path) => {
+    const instance = await DuckDBInstance.create(path, { enable_external_access: 'false', threads: '1' });
+    const connection = await instance.connect();
+    return {
+      query: async (sql) => (await connection.runAndReadAll(sql)).getRowsJson(),
+      close() {
         connection.closeSync();
         instance.closeSync();
-      }
-    }),
+      },
+    };
+  }),
 };
 
 export const ENGINES = Object.entries({ postgresql: 'initdb', mysql: 'mariadbd', sqlite: '', duckdb: '' }).map(
   ([dialect, program]) => ({ dialect, missing: program ? whyNot(program) : undefined }),
 );
 
-export async function startShop(dialect) {
-  const engine = await STARTERS[dialect]();
+export async function startShop(dialect, options = {}) {
+  const engine = await STARTERS[dialect](options);
   for (const statement of SHOP) await engine.query(statement);
   return engine;
 }

@@ -66,6 +66,9 @@ class CallChecker implements Visitor {
     if (source.kind === 'table') {
       const harm = this.#harmOfTable(source.path);
       if (harm) refuseHarm(dotted(source.path), harm);
+    } else if (source.kind === 'function' && this.#dialect === 'duckdb') {
+      // In FROM this is not the aggregate, but a macro that reads the table or file that it is given.
+      if (source.name === 'histogram') refuseHarm(source.name, 'dynamic');
     } else if (source.kind === 'function' && this.#dialect === 'postgresql') {
       const alias = source.alias.name?.text ?? source.name;
       const columns = outputsOf(source, this.#dialect).map(({ text }) => text);
@@ -98,7 +101,7 @@ class CallChecker implements Visitor {
       if (columns && !columns.includes(last.text)) this.#call([last]);
       else this.#field(last);
     } else if (last.text.toLowerCase() === 'nextval') refuseHarm(dotted(path), 'sequence');
-    else if (this.#dialect === 'oracle') {
+    else if (this.#dialect === 'oracle' && !isPure(lowered(path).join('.'), 'oracle')) {
       const harm = harmOfPath([...lowered(path.slice(0, -1)), ''], this.#dialect);
       if (harm) refuseHarm(dotted(path), harm);
     }

@@ -12,6 +12,8 @@ export interface SqlRules {
   dialect: Dialect;
   /** What the caller may see. Without it, there is no model pass. */
   catalog?: Catalog | undefined;
+  /** Whether the database will be asked about the assumptions before the statement runs. */
+  confirmed?: boolean | undefined;
   allowExplain?: boolean | undefined;
   allowFunctions?: readonly string[] | undefined;
 }
@@ -34,7 +36,7 @@ export function checkStatement(sql: unknown, rules: SqlRules): Checked {
     checkCalls(query, dialect, rules.allowFunctions ?? []);
     if (catalog && catalog.dialect !== dialect)
       refuse('engine', `The model is for ${catalog.dialect}, and the connection is to ${dialect}.`);
-    return { governed, assumptions: catalog ? resolveNames(query, catalog) : [] };
+    return { governed, assumptions: catalog ? resolveNames(query, catalog, rules.confirmed ?? false) : [] };
   } catch (error) {
     const refused = error instanceof RangeError ? new Refused('limit', 'The statement is too deep to check.') : error;
     if (!(refused instanceof Refused)) throw error;

@@ -19,6 +19,8 @@ export function screen(sql: string, dialect: Dialect): Token[] {
   if (hazard) refuse('ambiguous', `The statement holds ${hazard}.`);
   if (escapedQuote && LEXIS[dialect].backslashVaries && !isBrokenOtherwise(sql, dialect))
     refuse('ambiguous', "Where a string ends depends on the server's setting for backslashes.");
+  if (dialect === 'databricks' && /\$\{/.test(sql))
+    refuse('ambiguous', 'The statement holds a variable in braces, which Spark fills in before it reads the text.');
   while (tokens.at(-1)?.key === ';') tokens.pop();
   // T-SQL is commonly written as ";WITH".
   if (dialect === 'sqlserver' && tokens[0]?.key === ';') tokens.shift();
@@ -79,6 +81,8 @@ function checkToken(sql: string, tokens: Token[], index: number, dialect: Dialec
       refuse('dangerous-function', "A @@ variable reveals the server's settings.");
     if (key === ':' && joined?.key === '=' && dialect === 'mysql')
       refuse('read-only', 'The statement sets a variable.');
+    if (key === '-' && dialect === 'snowflake' && sql.startsWith('>>', end))
+      refuse('single-statement', '->> chains a second statement.');
     // SQLite reads `$a(…)` as one parameter, quotes and all. T-SQL reads a bare `$` as an amount of money.
     if (dialect === 'sqlite' && '$@:#'.includes(key) && joined && /[(:]/.test(sql.charAt(joined.end)))
       refuse('ambiguous', 'The statement holds a parameter with a suffix.');
@@ -92,6 +96,7 @@ function checkToken(sql: string, tokens: Token[], index: number, dialect: Dialec
   if (key === 'next' && next?.key === 'value' && after === 'for')
     refuse('read-only', 'NEXT VALUE advances a sequence.');
   if (isLockingClause(key, next?.key, after)) refuse('lock', 'The statement locks the rows that it reads.');
+  if (dialect === 'sqlserver' && key === 'holdlock') refuse('lock', 'The hint HOLDLOCK takes locks.');
   if (dialect === 'sqlserver' && startsTsqlStatement(sql, tokens, index))
     refuse('read-only', `${key.toUpperCase()} starts another statement in T-SQL.`);
 }

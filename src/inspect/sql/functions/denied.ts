@@ -72,8 +72,9 @@ const BY_DIALECT: Partial<Record<Dialect, Lists>> = {
   oracle: { remote: 'xmltype extractvalue' },
 };
 
-/** The `pg_` functions that only compute. */
-const PURE = /^pg_(typeof|column_size|size_pretty|size_bytes|input_is_valid|collation_for)$/;
+/** The members of those families that only compute. */
+const PURE =
+  /^(pg_(typeof|column_size|size_pretty|size_bytes|input_is_valid|collation_for)|dbms_random\.(value|normal)|dbms_lob\.(substr|instr|getlength)|utl_match\.\w+)$/;
 
 function compile(lists: Lists = {}): [Harm, RegExp][] {
   const pattern = (list: string): string => list.trim().replace(/\$/g, '\\$').replace(/\*/g, '.*').replace(/\s+/g, '|');

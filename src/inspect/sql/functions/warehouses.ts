@@ -28,7 +28,10 @@ export const ORACLE = `${REGEXPS} add_months approx_median approx_percentile asc
   ora_hash ratio_to_report rawtohex remainder soundex standard_hash stats_mode substrb sys_connect_by_path
   sys_extract_utc sys_guid sysdate systimestamp
   ${combine('to', 'binary_double binary_float char clob date dsinterval nchar number timestamp timestamp_tz yminterval')}
-  tz_offset unistr vsize width_bucket`;
+  tz_offset unistr vsize width_bucket xmlagg xmlelement xmlforest getclobval getstringval sys.odcinumberlist
+  sys.odcivarchar2list sys.odcidatelist dbms_random.value dbms_random.normal dbms_lob.substr dbms_lob.instr
+  dbms_lob.getlength utl_match.edit_distance utl_match.edit_distance_similarity utl_match.jaro_winkler
+  utl_match.jaro_winkler_similarity`;
 
 export const SNOWFLAKE = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months approx_percentile approx_top_k
   ${combine(

@@ -4,8 +4,11 @@ import type { Dialect } from '../dialects.ts';
 import { AGGREGATES } from '../functions/common.ts';
 import type { Item, Use } from '../tree.ts';
 
-/** `order` is a whole term of ORDER BY, and `sort` is a name inside one. */
-export type Clause = 'select' | 'where' | 'group' | 'having' | 'qualify' | 'order' | 'sort';
+/**
+ * `order` is a whole term of ORDER BY, and `sort` is a name inside one. `regroup` is a term of GROUP BY that only renames
+ * another of its terms.
+ */
+export type Clause = 'select' | 'where' | 'group' | 'regroup' | 'having' | 'qualify' | 'order' | 'sort';
 
 const EVERY_CLAUSE = 'select where group having qualify sort';
 
@@ -46,6 +49,7 @@ export function aliasReading(
 ): 'certain' | 'likely' | 'suspect' | undefined {
   const [wins, loses] = VISIBILITY[dialect];
   if (clause === 'order') return 'certain';
+  if (clause === 'regroup') return wins.includes('group') ? 'certain' : loses.includes('group') ? 'suspect' : undefined;
   if (wins.includes(clause)) return insideAggregate ? 'suspect' : 'certain';
   if (!loses.includes(clause)) return undefined;
   if (insideAggregate || clause === 'where') return 'suspect';

@@ -51,10 +51,13 @@ export class Catalog {
   readonly relations: Relation[];
   /** Where a table without a qualifier is. */
   readonly schema: Name[];
+  /** The whole model, where this is only a part of it. */
+  readonly #whole: Catalog | undefined;
   readonly #byName = new Map<string, Relation[]>();
 
   /** With `areas`, it holds only what those subject areas expose. */
   constructor(model: Model, areas?: readonly string[]) {
+    this.#whole = areas && new Catalog(model);
     this.dialect = model.dialect;
     this.strictNames = model.strictNames;
     this.naming = NAMING[model.dialect];
@@ -86,6 +89,11 @@ export class Catalog {
             keysOf(relation.path[index] as Name, fold).some((key) => keys.includes(key)),
           ),
       );
+  }
+
+  /** Whether the model has this column, and only the subject areas leave it out. */
+  withholds(table: Name[], column: Name): boolean {
+    return this.#whole?.find(table)?.columns.has(this.naming.column(column)) ?? false;
   }
 
   isSystem(path: Name[]): boolean {

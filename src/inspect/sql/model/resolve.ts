@@ -48,20 +48,24 @@ type Deferred = ((everything: Scope) => void)[];
 const RECURSES_UNASKED = names('sqlite sqlserver oracle snowflake');
 const HAS_DUAL = names('oracle mysql snowflake');
 
-export function resolveNames(query: Query, catalog: Catalog): Assumption[] {
-  const resolver = new Resolver(catalog);
+/** With `confirmed`, the caller will ask the database about each assumption, so bolder ones can be made. */
+export function resolveNames(query: Query, catalog: Catalog, confirmed: boolean): Assumption[] {
+  const resolver = new Resolver(catalog, confirmed);
   resolver.body(query, { scope: undefined, ctes: undefined }, []);
   const { assumptions } = resolver.columns;
-  if (catalog.strictNames && assumptions[0]) throw unconfirmed(assumptions[0]);
+  const untenable = assumptions.find(({ table, name }) => catalog.strictNames || catalog.withholds(table, name));
+  if (untenable) throw unconfirmed(untenable);
   return assumptions;
 }
 
 class Resolver {
   readonly columns: Columns;
   readonly #catalog: Catalog;
+  readonly #confirmed: boolean;
 
-  constructor(catalog: Catalog) {
+  constructor(catalog: Catalog, confirmed: boolean) {
     this.#catalog = catalog;
+    this.#confirmed = confirmed;
     this.columns = new Columns(catalog);
   }
 
@@ -131,8 +135,13 @@ class Resolver {
       outputs.push(...(item.names.length > 0 ? item.names.map((name) => this.#key(name)) : ['']));
     }
     this.#uses(select.where, at('where'));
-    for (const { uses, bare } of select.groupBy)
-      this.#uses(uses, bare || this.#catalog.dialect !== 'postgresql' ? at('group') : { scope, ctes });
+    const lastKey = (path: Name[] | undefined): string | undefined => path && this.#key(path.at(-1) as Name);
+    const grouped = new Set(select.groupBy.map(({ bare }) => lastKey(bare)));
+    for (const { uses, bare } of select.groupBy) {
+      const renamed = lastKey(aliases.get(lastKey(bare) ?? '')?.bare);
+      const clause = renamed !== undefined && grouped.has(renamed) ? 'regroup' : 'group';
+      this.#uses(uses, bare || this.#catalog.dialect !== 'postgresql' ? at(clause) : { scope, ctes });
+    }
     this.#uses(select.having, at('having'));
     this.#uses(select.qualify, at('qualify'));
     for (const { uses, bare } of [...select.sorts, ...orderBy])
@@ -248,7 +257,7 @@ class Resolver {
     if (!reading || reading === 'certain') return;
     for (let each = scope; each; each = each.parent) {
       const tables = each.ranges.filter(({ relation }) => relation);
-      if (reading === 'suspect' && tables.length > 0)
+      if (reading === 'suspect' && tables.length > 0 && !this.#confirmed)
         this.columns.refuseColumn(name, tables, 'If you mean the alias, repeat its expression.');
       this.columns.assumeAbsent(name, tables);
     }

@@ -3,11 +3,15 @@ import { names } from '../../../core/text.ts';
 import type { Dialect } from '../dialects.ts';
 import type { Node } from './nodes.ts';
 
-const HIGHER_ORDER = names(`transform filter reduce aggregate apply exists forall zip_with map_filter map_zip_with
-  transform_keys transform_values any_match all_match none_match array_sort reduce_agg regexp_replace columns
-  list_transform list_apply list_filter list_reduce array_transform array_apply array_filter array_reduce`);
+const HIGHER_ORDER = names(`transform filter reduce aggregate exists forall zip_with map_filter map_zip_with
+  transform_keys transform_values any_match all_match none_match array_sort reduce_agg regexp_replace`);
+const DUCKDB_HIGHER_ORDER = /^((list|array)_)?(transform|apply|filter|reduce)$/;
 
-export const takesLambdas = (name: string): boolean => HIGHER_ORDER.has(name);
+/** Anywhere else, `a -> b` may read JSON from the column a. */
+export function takesLambda(name: string, position: number, dialect: Dialect): boolean {
+  if (dialect !== 'duckdb') return position > 0 && HIGHER_ORDER.has(name);
+  return name === 'columns' || (position === 1 && DUCKDB_HIGHER_ORDER.test(name));
+}
 
 const DATE_PART =
   /^((iso)?(year|week|dow|doy)|(millennium|century|decade|quarter|month|day|hour|minute|week|year)s?|(milli|micro|nano)?seconds?|dayof(week|year|month)(_?iso)?|(yearof)?week(iso)?|weekday|iso_week|epoch(_\w+)?|tzoffset|date|time|datetime|y|yy|yyyy|yrs?|q|qq|qtr|m|mm|mon|w|wk|ww|d|dd|dy|dw|h|hh|hrs?|n|mi|mins?|s|ss|secs?|ms|mcs|us|ns|nfk?[cd])$/i;

@@ -4,7 +4,7 @@ import type { Dialect } from '../dialects.ts';
 import { LEXIS } from '../lexis.ts';
 import { refuse } from '../refusal.ts';
 import { type Name, type Query, queryOf, type Source, selectOf, type Term, type Use, unquoted } from '../tree.ts';
-import { takesLambdas, withoutKeywords } from './keyword-arguments.ts';
+import { takesLambda, withoutKeywords } from './keyword-arguments.ts';
 import { fieldTable, isAbsent, type Node, only, tagOf, unsupported } from './nodes.ts';
 
 /** Nodes that are just the expressions in them. */
@@ -44,6 +44,9 @@ const EXPRESSIONS = fieldTable({
 
 const LITERALS = names('Number SingleQuotedString DoubleQuotedString HexStringLiteral Boolean Null Placeholder');
 const INERT_CLAUSES = names('IgnoreOrRespectNulls Separator JsonNullClause JsonReturningClause');
+const HAS_JSON_PATHS = names('snowflake databricks redshift');
+/** A format or a separator. */
+const NO_NAME = /^%|^[^\p{L}\p{N}]*$/u;
 const COUNTS = names('count count_big');
 const XML_METHODS = names('value query exist nodes');
 
@@ -125,6 +128,8 @@ export abstract class ExpressionReader {
     const content = node[tag];
     switch (tag) {
       case 'Identifier':
+        if (this.dialect === 'sqlite' && content.quote_style === '"' && NO_NAME.test(content.value))
+          return uses.push({ kind: 'column', path: [this.name(content)], orText: true });
         return this.#column([this.name(content)], uses);
       case 'CompoundIdentifier':
         return this.#column(
@@ -154,6 +159,8 @@ export abstract class ExpressionReader {
       case 'CompoundFieldAccess':
         return this.#fieldAccess(content, uses);
       case 'JsonAccess':
+        // For the other engines, what follows a colon is an expression of its own.
+        if (!HAS_JSON_PATHS.has(this.dialect)) unsupported('colon');
         return this.collect([content.value, content.path.path.filter((step: Node) => !step.Dot)], uses);
       case 'Dictionary':
         return this.collect(
@@ -162,7 +169,7 @@ export abstract class ExpressionReader {
         );
       case 'ExprNamed':
         return this.collect(
-          [content.operator === 'Colon' || !content.name.Identifier ? content.name : [], content.arg],
+          [/^(Colon|Value)$/.test(content.operator) || !content.name.Identifier ? content.name : [], content.arg],
           uses,
         );
       case 'MatchAgainst':
@@ -199,8 +206,8 @@ export abstract class ExpressionReader {
   call(name: Name[], args: Node[], more: Node[] = [], windowed = false): Use {
     const called = name.at(-1)?.text.toLowerCase() ?? '';
     const uses: Use[] = [];
-    for (const arg of withoutKeywords(called, args, this.dialect)) {
-      const lambda = takesLambdas(called) && arg !== args[0] && arg.Unnamed?.Expr?.Lambda;
+    for (const [position, arg] of withoutKeywords(called, args, this.dialect).entries()) {
+      const lambda = takesLambda(called, position, this.dialect) && arg.Unnamed?.Expr?.Lambda;
       if (lambda) uses.push({ kind: 'lambda', parameters: this.#parameters(lambda), body: this.uses(lambda.body) });
       else if (arg.Unnamed !== 'Wildcard' || !COUNTS.has(called)) this.collect(arg, uses);
     }
@@ -241,6 +248,8 @@ export abstract class ExpressionReader {
   }
 
   #fieldAccess({ root, access_chain: chain }: Node, uses: Use[]): void {
+    // SQLite reads `'t'.a` as a column of t, and so can MySQL with double quotes.
+    if (root.Value && /^(sqlite|mysql)$/.test(this.dialect)) unsupported('qualifier');
     const path = root.Identifier ? [this.name(root.Identifier)] : [];
     let next = 0;
     while (path.length > 0 && chain[next]?.Dot?.Identifier) path.push(this.name(chain[next++].Dot.Identifier));

@@ -63,7 +63,7 @@ class QueryReader extends ExpressionReader {
       ctes: (common?.cte_tables ?? []).map((cte: Node) => this.#cte(asCte(cte))),
       recursive: Boolean(common?.recursive),
       body: this.#body(body),
-      orderBy: this.#terms(this.orderings(order?.kind.Expressions)),
+      orderBy: this.#terms(this.orderings(order?.kind.Expressions).filter((node) => !isAll(node))),
       limits: this.uses([bounds?.limit, bounds?.offset?.value ?? bounds?.offset, fetch?.quantity]),
     };
   }
@@ -76,6 +76,9 @@ class QueryReader extends ExpressionReader {
     const bareHints = this.dialect === 'sqlserver' && args?.length && args.every((arg) => isHint(arg.Unnamed?.Expr));
     for (const hint of bareHints ? args.map((arg) => arg.Unnamed.Expr) : (node.with_hints ?? [])) checkHint(hint);
     if (args && !bareHints) return this.#functionSource(path, args, alias);
+    // After an alias, such hints read as a list of columns.
+    if (this.dialect === 'sqlserver')
+      for (const { text } of alias.columns.splice(0)) checkHint({ Identifier: { value: text } });
     return { kind: 'table', path, alias, uses: this.uses([versionOf(node.version), sampleOf(node.sample)]) };
   }
 
@@ -248,6 +251,8 @@ class QueryReader extends ExpressionReader {
     );
   }
 }
+
+const isAll = ({ Identifier: name }: Node): boolean => Boolean(name) && !name.quote_style && /^all$/i.test(name.value);
 
 const expressionsIn = (nodes: Node[]): Node[] => nodes.map(({ expr }) => expr);
 
