@@ -168,8 +168,13 @@ function appendSplit(items: string[], fields: Fields, frame: Frame): void {
 function expandBraces(parts: readonly WordPart[], frame: Frame): string[] | undefined {
   const { session } = frame.scope;
   const textOf = (some: readonly WordPart[]): string => some.map((part) => part.text).join('');
-  for (const [index, part] of parts.entries()) {
-    const choices = part.type === 'BraceExpansion' ? braceChoices(part) : undefined;
+  const checkCount = (count: number): void => {
+    if (count > LIMITS.braceWords)
+      throw new SallyportError('limit', `braces expand to more than ${LIMITS.braceWords} words`);
+  };
+  const choicesOf = parts.map((part) => (part.type === 'BraceExpansion' ? braceChoices(part) : undefined));
+  checkCount(choicesOf.reduce((count, choices) => count * (choices?.length ?? 1), 1));
+  for (const [index, choices] of choicesOf.entries()) {
     if (!choices) continue;
     const [before, after] = [textOf(parts.slice(0, index)), textOf(parts.slice(index + 1))];
     const fields: string[] = [];
@@ -180,9 +185,7 @@ function expandBraces(parts: readonly WordPart[], frame: Frame): string[] | unde
       for (const word of command?.type === 'Command' ? command.args : []) {
         for (const field of word.type === 'Word' ? expandWord(word, frame) : [ANY]) fields.push(field);
       }
-      if (fields.length > LIMITS.braceWords) {
-        throw new SallyportError('limit', `braces expand to more than ${LIMITS.braceWords} words`);
-      }
+      checkCount(fields.length);
     }
     return fields;
   }
