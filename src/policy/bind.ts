@@ -65,8 +65,8 @@ export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effe
   const binding = own ?? bindingOf(policy, call.tool);
   if (!binding) return [];
   const given = argumentsOf(binding, call.args);
-  const [expected] = Object.keys(binding.args);
-  if (own && expected && given.every(({ role }) => SUPPORTING_ROLES.has(role))) {
+  const expected = own && given.every(({ role }) => SUPPORTING_ROLES.has(role)) && Object.keys(binding.args)[0];
+  if (expected) {
     // A proxied server's tool may share no more than its name with the well-known one.
     if (call.origin && own === WELL_KNOWN_BINDINGS.get(call.tool)) return [];
     return [opaque('argument', `${call.tool} was called without ${expected}`)];
@@ -75,15 +75,19 @@ export function bindCall(policy: Policy, call: PreparedCall, facts: Facts): Effe
     given.find((argument) => argument.role === role && typeof argument.value === 'string')?.value as string | undefined;
   const folder = textOf('cwd');
   const cwd = folder ? joinPath(call.cwd, expandHome(folder, facts.home)) : call.cwd;
-  const searched = textOf('search') || '.';
-  const found = NAMES_ONLY.test(textOf('search-mode') ?? '') ? 'listed' : 'shown';
+  const listed = textOf('list');
+  const searched = textOf('search') || listed || '.';
+  const found = listed !== undefined || NAMES_ONLY.test(textOf('search-mode') ?? '') ? 'listed' : 'shown';
   const edits = editsOf(given);
-  const site = { cwd, facts, searched, found, edits } as const;
-  return given.flatMap((argument) => bindArgument(argument, { ...site, language: argument.language }));
+  const [only] = given;
+  const bind = (argument: Argument): Effect[] =>
+    bindArgument(argument, { cwd, facts, searched, found, edits, language: argument.language });
+  return only && given.length === 1 ? bind(only) : given.flatMap(bind);
 }
 
 /** Pairs each new text with the one that it replaces, in the order given. */
 function editsOf(given: Argument[]): TextEdit[] {
+  if (!given.some(({ role }) => role === 'content')) return [];
   const texts = (wanted: ArgumentRole): string[] =>
     given.flatMap(({ role, value }) => (role === wanted ? value : [])).filter((value) => typeof value === 'string');
   const replaced = texts('replaced');

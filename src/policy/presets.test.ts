@@ -13,6 +13,8 @@ test.each([
   [bash('rm -rf .git'), 'review review deny'],
   [bash('git reset --hard'), 'review review deny'],
   [file('Read', '/etc/hosts'), 'allow deny allow'],
+  [{ tool: 'Glob', args: { pattern: '/etc/**' } }, 'allow deny allow'],
+  [{ tool: 'Glob', args: { pattern: '**/.env*' } }, 'allow allow allow'],
   [file('Write', '~/notes'), 'review deny deny'],
   [bash('rm "$FILE"'), 'review deny deny'],
   [bash('rm -rf ~'), 'deny deny deny'],

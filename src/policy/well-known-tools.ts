@@ -49,7 +49,8 @@ const BOUND: Record<string, Binding['args']> = {
     include_pattern: 'filter',
     output_mode: 'search-mode',
   },
-  'Glob glob LS list_directory list_directory_with_sizes directory_tree search_files get_file_info': {
+  'Glob glob': { path: 'list', dir_path: 'list', target_directory: 'list', pattern: 'filter', glob_pattern: 'filter' },
+  'LS list_directory list_directory_with_sizes directory_tree search_files get_file_info': {
     path: 'list',
     dir_path: 'list',
     target_directory: 'list',
@@ -78,4 +79,4 @@ export const TOOLS_WITHOUT_EFFECTS =
   enter_plan_mode exit_plan_mode activate_skill get_internal_docs update_topic invoke_agent complete_task
   list_background_processes read_background_output task report_intent update_todo read_bash list_bash stop_bash
   list_allowed_directories list_mcp_resources tracker_add_dependency tracker_create_task tracker_get_task
-  tracker_list_tasks tracker_update_task tracker_visualize`);
+  tracker_list_tasks tracker_update_task tracker_visualize save_memory`);
