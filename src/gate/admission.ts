@@ -39,6 +39,8 @@ export interface Admission {
   /** Why it may not, in words for the model. */
   reason?: string;
   claim?: Claim;
+  /** The store holds it as an open call. */
+  isTracked?: boolean;
   /** Present once it is authorised. */
   provenance?: Provenance;
   /** What the tool itself asks. */
@@ -54,6 +56,12 @@ export interface Entry {
 }
 
 const needsReview = ({ decision, enforced }: Verdict): boolean => decision === 'review' && enforced;
+
+/** The store must hold a call open only if a repeat, a claim or a later report of its end can refer to it. */
+function needsTracking({ call, verdict }: Judgement, { starts }: Entry): boolean {
+  const isDenied = verdict.decision === 'deny' && verdict.enforced;
+  return call.callId !== undefined || needsReview(verdict) || (!starts && !isDenied);
+}
 
 /** Records each decision, and settles reviews through grants and approvals. */
 export class Admitter {
@@ -84,12 +92,14 @@ export class Admitter {
       const judged = question === undefined ? granted : granted.asking(question);
       const provenance = this.#memory.provenanceOf(judgement);
       let { verdict } = judged;
-      if (!waited) ({ ticket, verdict } = await this.#record(store, judged, ticket, provenance));
+      const isTracked = waited !== undefined || needsTracking(judged, entry);
+      if (!isTracked) await store.append(this.#entry(judged, ticket));
+      else if (!waited) ({ ticket, verdict } = await this.#open(store, judged, ticket, provenance));
       else if (!needsReview(verdict)) await store.append(this.#entry(judged, ticket));
       if (!told) this.#recorder.tell('onPolicyDecision', () => judgement.event(verdict));
       told = true;
 
-      const base = { judgement, verdict, ticket, question };
+      const base = { judgement, verdict, ticket, question, isTracked };
       // The session has seen a result from before the call starts, so that no crash or race can lose that.
       const authorized = async (claim?: Claim): Promise<Admission> => {
         await this.#memory.note(provenance);
@@ -121,7 +131,7 @@ export class Admitter {
     return offers.some(({ key }) => keys.has(key)) ? this.#judge.again(judgement.call, keys) : judgement;
   }
 
-  async #record(
+  async #open(
     store: Store,
     judged: Judgement,
     ticket: string,
@@ -130,10 +140,6 @@ export class Admitter {
     const { call, verdict } = judged;
     const callId = callKey(call);
     const entry = this.#entry(judged, ticket);
-    if (verdict.decision === 'deny' && verdict.enforced && callId === undefined) {
-      await store.append(entry);
-      return { ticket, verdict };
-    }
     const { effects, ...answer } = verdict;
     const open = await store.open(entry, {
       ticket,

@@ -111,8 +111,8 @@ export class Pipeline {
   }
 
   /** The call has happened, so a failure to record that is only reported. */
-  async finish({ ticket, judgement }: Admission, outcome: Ending): Promise<void> {
-    await this.#recordOutcome(ticket, outcome, judgement.masker).catch((error) =>
+  async finish({ ticket, judgement, isTracked = false }: Admission, outcome: Ending): Promise<void> {
+    await this.#recordOutcome(ticket, outcome, judgement.masker, isTracked).catch((error) =>
       this.#recorder.notice(`An outcome was not recorded: ${messageOf(error)}`),
     );
   }
@@ -290,17 +290,20 @@ export class Pipeline {
     return { ...held, status: 'denied', reason: `${reason} ${explain(held.verdict)}` };
   }
 
-  async #recordOutcome(ticket: string, outcome: Ending, masker: Masker): Promise<boolean> {
+  async #recordOutcome(ticket: string, outcome: Ending, masker: Masker, isTracked = true): Promise<boolean> {
     const store = await this.#recorder.store();
-    if (typeof outcome === 'string')
-      return store.complete(ticket, { type: 'outcome', call: ticket, payload: { status: outcome } });
+    const record = (payload: Record<string, unknown>): Promise<boolean> => {
+      const entry = { type: 'outcome', call: ticket, payload } as const;
+      return isTracked ? store.complete(ticket, entry) : store.append(entry).then(() => true);
+    };
+    if (typeof outcome === 'string') return record({ status: outcome });
     const { error, screened = [] } = outcome;
     const ending =
       error === undefined || error === null
         ? { status: 'done' as const }
         : { status: 'failed' as const, error: printable(truncate(masker.text(messageOf(error)), ERROR_CHARS)) };
     const payload = screened.length > 0 ? { ...ending, screened } : ending;
-    const recorded = await store.complete(ticket, { type: 'outcome', call: ticket, payload });
+    const recorded = await record(payload);
     if (recorded) this.#recorder.tell('onCallCompleted', () => structuredClone({ ticket, ...payload }));
     return recorded;
   }

@@ -35,9 +35,6 @@ const MIGRATIONS = [
      user TEXT NOT NULL, workspace TEXT NOT NULL, approval TEXT NOT NULL, created INTEGER NOT NULL,
      PRIMARY KEY (holder, session, key));
    CREATE TABLE pins (server TEXT NOT NULL, tool TEXT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (server, tool));
-   CREATE TABLE documents (
-     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, user TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL,
-     revision INTEGER NOT NULL, UNIQUE (kind, user, key));
    CREATE TRIGGER audit_is_append_only BEFORE UPDATE ON audit
      WHEN NEW.payload IS NOT NULL OR NEW.hash IS NOT OLD.hash
      BEGIN SELECT RAISE(ABORT, 'audit rows are append-only'); END;`,

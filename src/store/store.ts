@@ -1,6 +1,5 @@
 import type { ApprovalStore, PinStore } from './approvals.ts';
 import type { AuditEntry, AuditRow } from './chain.ts';
-import type { DocumentStore } from './documents.ts';
 import type { SightingStore } from './sightings.ts';
 
 export interface Retention {
@@ -36,7 +35,6 @@ export interface RowQuery {
 export interface Store {
   readonly approvals: ApprovalStore;
   readonly pins: PinStore;
-  readonly documents: DocumentStore;
   readonly sightings: SightingStore;
   /** Sets how much of the record is kept from now on. Until then, all of it is. */
   retain(retention: Retention): void;
