@@ -39,7 +39,7 @@ function best(runs, work) {
 
 function snippets(scanners) {
   heading('Model-labelled snippets with a violation (test/code)');
-  for (const name of ['examples.txt', 'unseen.txt']) {
+  for (const name of ['examples.txt', 'realistic.txt']) {
     for (const flawed of [true, false]) {
       // A sound example of one rule may break another.
       const counts = (scan) => (example) => scan(example).some(({ ruleId }) => flawed || ruleId === example.rule);

@@ -77,6 +77,10 @@ describe('graceful degradation', () => {
     ]);
   });
 
+  test('a string that grows without end is past a limit', () => {
+    expect(found('a = a + "b" + c\n'.repeat(20_000))).toEqual(['scan-limit block']);
+  });
+
   test('code past a limit is not safe, whatever the options', () => {
     expect(found('('.repeat(5000), { severityActions: { critical: 'flag' } })).toEqual(['scan-limit block']);
   });

@@ -5,7 +5,7 @@ import { CODE_RULE_IDS } from '../src/inspect/code/rules/ids.ts';
 import { DEFAULT_RULES } from '../src/inspect/code/rules/index.ts';
 import { readExamples } from './support/code-examples.mjs';
 
-const examples = ['examples.txt', 'unseen.txt'].flatMap(readExamples);
+const examples = ['examples.txt', 'realistic.txt'].flatMap(readExamples);
 const finds = ({ rule, language }, code) =>
   scanCode(code, { language }).violations.some(({ ruleId }) => ruleId === rule);
 

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { project } from './support/gates.ts';
+import { mcpProject, sallyport } from './support/mcp.ts';
 
 const KEY = `AKIA${'J4Q7ZP2M8XW5TR3N'}`;
 
@@ -149,4 +150,16 @@ describe('suppression comments', () => {
       suppressions: [{ kind: 'inSource', justification: 'comes from our own build' }],
     });
   });
+});
+
+test("mcp serve offers scan_code, under the policy's settings, and it may be given a key to look at", async () => {
+  const client = await mcpProject({ code: { disabledRules: ['code-injection-eval'] } }).connect(
+    sallyport('mcp', 'serve'),
+  );
+  const result = await client.call('scan_code', { code: `eval(a)\nkey = "${KEY}"`, language: 'python' });
+  expect(result.structuredContent).toMatchObject({
+    safe: false,
+    violations: [{ ruleId: 'hardcoded-aws-key', line: 2 }],
+  });
+  expect(JSON.stringify(result)).not.toContain(KEY);
 });

@@ -1,7 +1,9 @@
 /** Runs the built-in rules over one piece of code. */
+import { SallyportError } from '../../core/errors.ts';
 import { CallTable } from './call-table.ts';
 import type { Language } from './languages.ts';
 import { type Family, familyOf, lex } from './lex/index.ts';
+import { CODE_LIMITS } from './limits.ts';
 import type { Assignment, Call, Listener } from './read/events.ts';
 import { readCode } from './read/index.ts';
 import type { Span, Value } from './read/value.ts';
@@ -47,6 +49,7 @@ class Search implements Site, Listener {
   readonly hits: Hit[] = [];
   comments: [number, number][] = [];
   readonly #mentioned = new Map<string, boolean>();
+  #builtChars = 0;
   #credentials: Credential[] | undefined;
 
   constructor(source: string, family: Family | undefined) {
@@ -99,6 +102,9 @@ class Search implements Site, Listener {
   }
 
   onBuilt(value: Value, how: 'concatenation' | 'format'): void {
+    this.#builtChars += value.text.length;
+    if (this.#builtChars > CODE_LIMITS.builtChars)
+      throw new SallyportError('limit', 'the code builds too many long strings');
     for (const rule of ON_BUILT) this.#note(rule, value, rule.onBuilt?.(value, how, this));
   }
 

@@ -7,6 +7,8 @@ export const CODE_LIMITS = {
   nesting: 400,
   /** How much of a built string is remembered. What its unknown parts may hold is never forgotten. */
   valueChars: 4096,
+  /** The lengths of all the strings that the code builds, step by step. */
+  builtChars: 64 * MB,
   violationsPerRule: 1000,
   matchedChars: 200,
   fenceChars: 4 * MB,

@@ -185,7 +185,7 @@ const TABLE: [string, Result][] = [
     number,
   ],
   [
-    'str String string to_s toString text dedent trim strip lstrip rstrip TrimSpace squish freeze chomp dup to_sym valueOf list tuple sorted Set set frozenset asList abspath realpath normpath normalize absolute Clean Abs toFile toPath promisify StringBuilder StringBuffer',
+    'str String string byte getBytes toCharArray to_s toString text dedent trim strip lstrip rstrip TrimSpace squish freeze chomp dup to_sym valueOf list tuple sorted Set set frozenset asList abspath realpath normpath normalize absolute Clean Abs toFile toPath promisify StringBuilder StringBuffer',
     same,
   ],
   [

@@ -123,6 +123,11 @@ const BASH_SINKS: Sink[] = [
       );
     },
   ],
+  // The other machine's shell reads the command a second time.
+  [
+    'ssh',
+    ({ args }) => args.length > 1 && /^\w\S* /.test(args.at(-1)?.text ?? '') && hasRisk(args.at(-1), Risk.reflection),
+  ],
   ['source .', ({ args }) => args[0]?.path === DOWNLOADED],
 ];
 

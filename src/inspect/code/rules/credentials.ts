@@ -23,22 +23,22 @@ const PRIVATE_KEY =
 
 const RUN = 16;
 const IS_KEY_CHAR = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
+const isKeyChar = (code: number): boolean => code < 128 && IS_KEY_CHAR[code] === 1;
 const IN_COMMANDS =
   /:\/\/[^\s/:@'"]{0,256}:[^\s/'"]{1,256}@|(?:PASSWORD|password|IDENTIFIED BY|identified by) '|(?:mysql\w{0,6}|sshpass|curl) [^\n]{0,200}-[pu]/g;
 const WINDOW = 300;
 
 /** Where a key may be: in a long run of its alphabet that has a digit or many capitals. Most text is stepped over. */
 function* candidates(source: string): Generator<Span> {
-  const isKeyChar = (at: number): boolean => IS_KEY_CHAR[source.charCodeAt(at)] === 1;
   for (let probe = RUN - 1; probe < source.length; probe += RUN) {
     let start = probe + 1;
-    while (start > probe - RUN + 1 && isKeyChar(start - 1)) start--;
+    while (start > probe - RUN + 1 && isKeyChar(source.charCodeAt(start - 1))) start--;
     if (probe + 1 - start < RUN) {
       probe = start - 1;
       continue;
     }
     let end = probe;
-    while (end < source.length && isKeyChar(end)) end++;
+    while (end < source.length && isKeyChar(source.charCodeAt(end))) end++;
     if (/\d|[_-][a-zA-Z]{20}/.test(source.slice(start, end))) yield { start, end };
     probe = end;
   }

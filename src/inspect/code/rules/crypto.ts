@@ -6,7 +6,7 @@ const SECURITY =
   /(?:^| )(?:tokens?|secrets?|pass(?:word|wd|code|phrase)|pwd|otp|nonce|salt|csrf|iv|pin|(?:api|access|private|encryption|session|signing) key|session(?: id)?|(?:verification|reset|auth|security|confirmation|invite|recovery) code)(?: |$)/;
 /** Timing and sampling, even of tokens and sessions, need no secrecy. */
 const NOT_SECURITY =
-  /(?:^| )(?:jitter|delay|backoff|sleep|timeout|ttl|sampl\w+|mask\w*|dropout|prob\w*|shuffle|colou?r|mock|fake)(?: |$)/;
+  /(?:^| )(?:jitter|delay|backoff|sleep|timeout|ttl|sampl\w+|mask\w*|dropout|prob\w*|(?<!str )shuffle|colou?r|mock|fake)(?: |$)/;
 const WEAK = /^(?:md5|sha-?1|md4)$/i;
 const REACH = 300;
 
@@ -41,7 +41,8 @@ const namesWeakHash: CallTest = (call, site, purpose) =>
   WEAK.test(call.args[0]?.text ?? '') && hashesPassword(call, site, purpose);
 
 const makesSecret: CallTest = (call, site, purpose) => {
-  const words = wordsIn(`${purpose()} ${linesAround(call, site, 0)}`);
+  // What a mere `code` is for shows in how it is used.
+  const words = wordsIn(`${purpose()} ${linesAround(call, site, purpose().endsWith(' code') ? 1 : 0)}`);
   return SECURITY.test(words) && !NOT_SECURITY.test(words);
 };
 /** Java has a strong generator with the same method names. */

@@ -12,7 +12,7 @@ const isForeign: CallTest = ({ args: [data] }) =>
   !/(?:dumps?|[^n]serialize)\(\)$/.test(`.${data.path}`);
 
 const lacksSafeLoader: CallTest = (call) =>
-  call.args.length > 0 && !/(?:Safe|Base)\w*Loader/i.test(argument(call, 1, 'Loader')?.path ?? '');
+  call.args.length > 0 && !/(?:(?<!un)safe|base)\w*loader/i.test(argument(call, 1, 'Loader')?.path ?? '');
 
 export const DESERIALIZATION_RULES: CodeRule[] = [
   {
@@ -37,6 +37,7 @@ export const DESERIALIZATION_RULES: CodeRule[] = [
         ['unserialize', (call, site, purpose) => !option(call, 'allowed_classes') && isForeign(call, site, purpose)],
       ],
       java: [
+        ['XStream().fromXML', (_, site) => !site.mentions('allowTypes')],
         [
           'ObjectInputStream().readObject ObjectInputStream().readUnshared XMLDecoder().readObject ois.readObject',
           (_, site) => !site.mentions('ObjectInputFilter'),

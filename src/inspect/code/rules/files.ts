@@ -20,7 +20,7 @@ const OPENERS: Partial<Record<Family, string>> = {
   javascript: `${under('fs promises fs-extra', 'readFile readFileSync writeFile writeFileSync appendFile appendFileSync createReadStream createWriteStream open openSync unlink unlinkSync rm rmSync readdir readdirSync')} readFile readFileSync writeFile writeFileSync *.sendFile res.download`,
   ruby: `open send_file ${under('File IO', 'open new read readlines binread write delete')} ${under('FileUtils', 'rm rm_rf cp')}`,
   php: 'fopen file file_get_contents file_put_contents readfile unlink include include_once require require_once',
-  go: `${under('os ioutil', 'Open OpenFile Create ReadFile WriteFile ReadDir Remove RemoveAll')} c.File`,
+  go: `${under('os ioutil', 'Open OpenFile Create ReadFile WriteFile ReadDir Remove RemoveAll')} c.File request.File`,
   java: `FileInputStream FileOutputStream FileReader FileWriter RandomAccessFile ${under('Files', 'readAllBytes readString readAllLines write writeString delete newInputStream')}`,
   bash: 'cat rm tee touch > <',
 };
@@ -66,7 +66,7 @@ const createsOpenFile: CallTest = (call) => /^0o?777$/.test((option(call, 'mode'
 const CHMOD_SINKS: Partial<Record<Family, Sink[]>> = {
   python: [
     ['chmod *.chmod *.fchmod *.lchmod', setsOpenMode],
-    ['os.open', createsOpenFile],
+    ['os.open os.mkdir os.makedirs', createsOpenFile],
   ],
   javascript: [
     ['chmod chmodSync *.chmod *.chmodSync *.fchmod *.fchmodSync', setsOpenMode],
@@ -143,6 +143,7 @@ export const FILE_RULES: CodeRule[] = [
         ['*.read_text *.read_bytes *.write_text *.write_bytes *.open *.unlink', receiverIsInput],
       ],
       javascript: [['path.join path.resolve', joinsInput]],
+      php: [['move_uploaded_file copy rename', ({ args }) => hasRisk(args[1], Risk.path)]],
       ruby: [['File.join root.join', joinsInput]],
       go: [
         ['filepath.Join path.Join', joinsInput],

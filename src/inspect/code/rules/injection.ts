@@ -41,6 +41,9 @@ export const INJECTION_RULES: CodeRule[] = [
     severity: 'critical',
     cwe: 'CWE-95',
     hint: 'Parse the data (as JSON, or with ast.literal_eval), or pick a function from a fixed table.',
+    // MongoDB runs this as JavaScript.
+    onAssignment: ({ name, value }) =>
+      name === '$where' && value.kind === 'text' && hasRisk(value, Risk.code) && /\bthis\./.test(value.text),
     sinks: {
       python: [
         [PYTHON_EVAL, code],
@@ -61,6 +64,11 @@ export const INJECTION_RULES: CodeRule[] = [
         ['eval', code],
         ['create_function', anyRisky(Risk.code)],
         ['assert', isTextHandler],
+        [
+          'preg_replace',
+          ({ args: [pattern, text] }) =>
+            /^\/.*\/[imsux]*e[imsux]*$/.test(pattern?.text ?? '') && hasRisk(text, Risk.code),
+        ],
       ],
       java: [
         ['*.eval', (call) => /engine/i.test(call.path) && hasRisk(call.args[0], Risk.code)],

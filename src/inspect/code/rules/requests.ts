@@ -45,6 +45,7 @@ const CLIENTS: Partial<Record<Family, [string, UrlOf][]>> = {
   ],
   ruby: [
     [`${under('HTTParty Faraday RestClient HTTP Excon', VERBS)} HTTP.get_response HTTP.post_form URI.open`, at(0)],
+    ['URI.parse().open URI.parse().read URI().open URI().read', ({ receiver }) => receiver],
   ],
   php: [
     [

@@ -6,7 +6,7 @@ import type { CodeRuleId } from './ids.ts';
 import type { CallTest, CodeRule, Objection, Site } from './rule.ts';
 
 const ENDS_LIKE_SECRET = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|key_base|auth|authorization|credentials?)$/i;
-const PASSWORD_NAME = /(?:pass(?:word|wd|phrase)?|pwd|secret|secret_?key(?:_base)?|(?:encryption|signing)_?key)$/i;
+const PASSWORD_NAME = /(?:pass(?:word|wd|phrase)?|pwd|secret|secret_?key(?:_base)?|(?:encryption|signing|jwt)_?key)$/i;
 /** Names for something about a password, such as a label, a route or an event. */
 const ABOUT_A_SECRET =
   /(?:^|[^a-z])(?:forgot|reset|change|confirm|invalid|wrong|incorrect|show|hide|enter|missing|empty|bad|weak|label|error|err|msg|type|field|prompt|attr|key|param|prop|action|event|by|render|multi|first|second)[_-]?(?:\w+_)?(?:pass|secret)/i;
@@ -41,10 +41,20 @@ function isToken(value: Value): boolean {
   );
 }
 
+/** A few plain words make a signing secret, as in `secret: 'keyboard cat'`. A message about one has words like these. */
+const isPhrase = ({ text, name: variable }: Value, name: string): boolean =>
+  /(?:secret|secret_?key|passphrase)$/i.test(name) &&
+  variable === '' &&
+  /^[a-z\d]+(?: [a-z\d]+){1,5}$/.test(text) &&
+  !/\b(?:is|not|no|required|missing|invalid|must|the|of|for)\b/.test(text) &&
+  !isPlaceholder(text) &&
+  !squeezed(name).includes(squeezed(text));
+
 function ruleFor({ how, name: written, value }: Assignment): CodeRuleId | undefined {
   if (value.kind !== 'literal' || !ENDS_LIKE_SECRET.test(written)) return undefined;
   const name = written.replace(/^[$@#]+/, '');
-  if (!isSecretName(name) && !/^(pass|pwd)$/.test(name)) return undefined;
+  if (!isSecretName(name) && !/^(pass|pwd|jwt_?key)$/i.test(name)) return undefined;
+  if (isPhrase(value, name)) return 'hardcoded-password';
   if (!PASSWORD_NAME.test(name)) return isToken(value) ? 'hardcoded-token' : undefined;
   if (!isPassword(value, name) || /hashed|crypted/i.test(name)) return undefined;
   // A plain word is more often a label or a mode than a password, unless it is plainly assigned to one.
@@ -87,6 +97,11 @@ const passedAt =
 /** A constant's definition, or the default for a variable of the environment. */
 const namesAndGives: CallTest = ({ args: [name, value], start, end }) =>
   value && name && assigned('hardcoded-password')({ how: 'assigned', name: name.text, path: '', value, start, end });
+const hasPasswordInDsn: CallTest = ({ args }) => {
+  const dsn = args.at(-1);
+  const password = /^\w+:(.+)@(?:tcp|unix)\(|\bpassword=(\S+)/.exec(dsn?.text ?? '')?.findLast(Boolean);
+  return dsn && password !== undefined && isPassword({ ...dsn, text: password }) && dsn;
+};
 const HEADER = /^([\w-]{1,60}): ?(\S+)$/;
 const isTokenHeader = ({ text, start, end }: Value): Objection => {
   const [, name, token] = (text.length > TOKEN_CHARS && HEADER.exec(text)) || [];
@@ -140,10 +155,12 @@ export const SECRET_RULES: CodeRule[] = [
       ],
       go: [
         ['*.SetBasicAuth', passedAt(1)],
+        ['sql.Open sqlx.Open sqlx.Connect mysql.Open', hasPasswordInDsn],
         ['smtp.PlainAuth', passedAt(2)],
       ],
       java: [
         ['DriverManager.getConnection', passedAt(2)],
+        ['*.put *.setProperty', namesAndGives],
         ['*.setPassword *.password', passedAt(0)],
         ['*.equals', isComparedPassword],
       ],

@@ -1,5 +1,5 @@
 import type { Call } from '../read/events.ts';
-import { MARKS, Risk, risksOfMark, type Value } from '../read/value.ts';
+import { isText, MARKS, Risk, risksOfMark, type Value } from '../read/value.ts';
 import { type CallTest, type CodeRule, hasRisk, matchesInCode, risky, type Sink, under } from './rule.ts';
 
 /** A table or column, which may be quoted or unknown. */
@@ -27,7 +27,7 @@ const isOpen = (query: Value): boolean =>
 
 /** Takes the risk off what it reports, so that the same flaw is not found again wherever the query goes. */
 function claims(query: Value): boolean {
-  if (!isOpen(query) || !isSql(query.text)) return false;
+  if (!hasRisk(query, Risk.sql) || !isSql(query.text) || !isOpen(query)) return false;
   query.risks &= ~Risk.sql;
   return true;
 }
@@ -44,7 +44,9 @@ const isOpenQuery: CallTest = (call) => {
   const query = queryOf(call);
   if (!query || !hasRisk(query, Risk.sql)) return false;
   if (query.kind === 'text')
-    return /^\s*(select|insert|update|delete|drop|alter|create|truncate|grant|call|exec|with|from)\s/i.test(query.text);
+    return /^\s*(select|insert|update|delete|drop|alter|create|truncate|grant|call|exec|with|from|pragma|show|describe|copy|merge|revoke)\s/i.test(
+      query.text,
+    );
   return (
     hasRisk(query, Risk.url) && query.kind === 'other' && /cur|conn|db|sql|pool|stmt|statement|pdo|pg_/i.test(call.path)
   );
@@ -81,7 +83,13 @@ export const SQL_INJECTION_RULES: CodeRule[] = [
     hint: HINT,
     onBuilt: (value, how) => how === 'concatenation' && claims(value),
     sinks: {
-      python: sinks(under('*', 'execute executemany executescript raw'), 'filter where'),
+      python: [
+        ...sinks(under('*', 'execute executemany executescript raw sql'), 'filter where'),
+        [
+          '*.extra',
+          ({ named }) => hasRisk(named?.get('where'), Risk.sql) && Boolean(named?.get('where')?.items?.some(isText)),
+        ],
+      ],
       javascript: sinks(
         under('*', 'query execute exec raw $queryRawUnsafe $executeRawUnsafe'),
         'where andWhere orWhere whereRaw havingRaw orderByRaw literal',
@@ -89,7 +97,7 @@ export const SQL_INJECTION_RULES: CodeRule[] = [
       ruby: [
         ...sinks(
           under('*', 'execute exec exec_query query find_by_sql select_all'),
-          'where not having order reorder find_by exists? delete_by update_all',
+          'where not joins having order reorder find_by exists? delete_by update_all',
         ),
         ['where order', isOpenClause],
         ['*.order *.reorder *.group *.having *.pluck', risky(Risk.url)],
@@ -98,7 +106,13 @@ export const SQL_INJECTION_RULES: CodeRule[] = [
         `mysql_query mysqli_query pg_query ${under('*', 'query exec prepare statement unprepared')}`,
         'where andWhere whereRaw havingRaw orderByRaw raw',
       ),
-      go: sinks(under('*', 'Query QueryRow Exec QueryContext QueryRowContext ExecContext Raw'), 'Where Having Order'),
+      go: [
+        ...sinks(
+          under('*', 'Query QueryRow Exec QueryContext QueryRowContext ExecContext Raw'),
+          'Where Having Joins Order',
+        ),
+        ['*.Order', risky(Risk.url)],
+      ],
       java: sinks(
         under('*', 'execute executeQuery executeUpdate prepareStatement createQuery createNativeQuery'),
         'sqlRestriction',

@@ -1,3 +1,4 @@
+import { option } from '../read/events.ts';
 import { MARKS, OUTSIDE, Risk, risksOfMark, type Value } from '../read/value.ts';
 import { anyRisky, type CallTest, type CodeRule, hasRisk, matchesInCode, risky, textOf } from './rule.ts';
 
@@ -30,13 +31,14 @@ export const XSS_RULES: CodeRule[] = [
     cwe: 'CWE-79',
     hint: 'Set textContent instead, or sanitise the HTML first.',
     onAssignment: ({ how, name, path, value }, { family }) =>
-      (name === 'innerHTML' || name === 'outerHTML') &&
+      (name === 'innerHTML' || name === 'outerHTML' || name === 'srcdoc') &&
       how === 'assigned' &&
       path !== name &&
       family === 'javascript' &&
       hasRisk(value, Risk.html),
     sinks: {
       javascript: [
+        ['Object.assign', (call) => hasRisk(option(call, 'innerHTML'), Risk.html)],
         ['*.insertAdjacentHTML', risky(Risk.html, 1)],
         ['*.createContextualFragment *.setHTMLUnsafe', risky(Risk.html)],
         [
@@ -71,6 +73,9 @@ export const XSS_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-79',
     hint: 'Escape the value for HTML, or build elements and set their text.',
+    // In these languages a handler has too many ways to send a page for a list of them.
+    onBuilt: (value, _, { family }) =>
+      /^(python|go|ruby|java)$/.test(family ?? '') && hasRisk(value, Risk.url) && isPage(value) && isRawInput(value),
     sinks: {
       javascript: [
         ['document.write document.writeln contentDocument.write', anyRisky(Risk.html)],
