@@ -16,6 +16,8 @@ export interface Hit extends Span {
   rule: CodeRuleInfo;
   /** The part that must never be shown. */
   secret?: Span | undefined;
+  /** It is known by its format, not by the code around it. */
+  byFormat?: boolean;
 }
 
 /** SQL that is only reported to a person is not run. */
@@ -113,8 +115,10 @@ class Search implements Site, Listener {
   }
 
   searchText(): void {
+    const first = this.hits.length;
     for (const rule of IN_TEXT)
       for (const span of rule.inText?.(this) ?? []) this.#note(rule, span, rule.category === 'secrets' ? span : true);
+    for (const hit of this.hits.slice(first)) hit.byFormat = true;
   }
 
   #note(rule: CodeRule, { start, end }: Span, objection: Objection): void {

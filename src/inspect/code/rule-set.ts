@@ -64,8 +64,10 @@ export class RuleSet {
     return [...this.#defaults, ...this.#custom];
   }
 
-  applies(rule: CodeRuleInfo, inTest: boolean): boolean {
-    return this.#defaults.has(rule) && !(inTest && SPARES_TESTS.has(rule));
+  /** In a test, a token that only its variable's name gives away is a made-up one. */
+  applies({ rule, byFormat }: Hit, inTest: boolean): boolean {
+    const isMadeUp = inTest && (SPARES_TESTS.has(rule) || (rule.id === 'hardcoded-token' && !byFormat));
+    return this.#defaults.has(rule) && !isMadeUp;
   }
 
   actionOf(rule: CodeRuleInfo): CodeAction {

@@ -49,7 +49,7 @@ export function inspectCode(code: string, source: CodeSource, rules: RuleSet): I
     const inTest = source.filename !== undefined && isTestFile(source.filename);
     const found = rules.hasDefaults ? findHits(code, languageNamed(language ?? '')) : [];
     const custom = rules.customHits(code, language);
-    const hits = distinct([...found.filter(({ rule }) => rules.applies(rule, inTest)), ...custom]);
+    const hits = distinct([...found.filter((hit) => rules.applies(hit, inTest)), ...custom]);
     const excerpts = new Excerpts(
       code,
       [...found, ...custom].flatMap(({ secret }) => secret ?? []),

@@ -111,8 +111,6 @@ class Recorder implements Actions {
   print(values: Value[]): void {
     this.#prints ||= values.some((value) => value.risks !== 0);
     for (const value of values) {
-      if (/^(os\.environ|process\.env|ENV)$/.test(value.path))
-        this.#effects.push({ kind: 'secret', name: 'the environment', exposure: 'shown' });
       const name =
         ENVIRONMENT.exec(value.path)?.[1] ?? (value.path.endsWith('()') ? this.#variables.get(value.end) : undefined);
       if (name && isSecretName(name)) this.#effects.push({ kind: 'secret', name: `$${name}`, exposure: 'shown' });

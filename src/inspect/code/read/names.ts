@@ -42,7 +42,7 @@ const ARGUMENTS = /^(?:sys\.argv|process\.argv|os\.Args|\$argv|ARGV)$/;
 const COUNTS = names('length size count Length');
 /** A model's own table is fixed by its class. */
 export const OWN_TABLE =
-  /^(?:\$wpdb\.\w+|.*\._{0,2}(?:db_?)?table(?:_?name)?_{0,2}|(?:\$?this|self)\.\w+_table|self\.class(?:\(\))?\.name)$/i;
+  /^(?:\$wpdb\.\w+|.*\._{0,2}(?:db_?)?table(?:_?name(?:_prefix|_suffix)?)?_{0,2}|(?:\$?this|self)\.\w+_table|self\.class(?:\(\))?\.name)$/i;
 const CONSTANT_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;
 const PATH_CHARS = 120;
 /** The name of a member that outside data has chosen. */

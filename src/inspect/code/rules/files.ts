@@ -159,6 +159,7 @@ export const FILE_RULES: CodeRule[] = [
     category: 'permissions',
     severity: 'high',
     cwe: 'CWE-732',
+    sparesTests: true,
     hint: 'Grant only what is needed, such as 644 or 755, or 600 for private files.',
     sinks: Object.fromEntries(
       Object.entries(CHMOD_SINKS).map(([family, own]) => [

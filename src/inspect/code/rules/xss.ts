@@ -6,6 +6,8 @@ const BINDING = /(?:v-html|\[innerHTML\])\s{0,4}=\s{0,4}\\?(["'])[^"'\n]{1,200}\
 const JQUERY = /^(?:\$|jQuery|jquery)/;
 /** An element that jQuery makes is not markup. */
 const NEW_ELEMENT = /^(?:\$|jQuery)\(\s*(['"])<[^'"]*\1\s*[,)]/;
+/** Markup that is copied from the page was already live there. */
+const COPIED_MARKUP = /^[\w$.]+\.(?:inner|outer)HTML$/;
 const SANITISED = /saniti[sz]|purif|escape|safe|\$t\(/i;
 
 /** Some one part both comes from outside and is not escaped. */
@@ -30,12 +32,13 @@ export const XSS_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-79',
     hint: 'Set textContent instead, or sanitise the HTML first.',
-    onAssignment: ({ how, name, path, value }, { family }) =>
+    onAssignment: ({ how, name, path, value }, site) =>
       (name === 'innerHTML' || name === 'outerHTML' || name === 'srcdoc') &&
       how === 'assigned' &&
       path !== name &&
-      family === 'javascript' &&
-      hasRisk(value, Risk.html),
+      site.family === 'javascript' &&
+      hasRisk(value, Risk.html) &&
+      !COPIED_MARKUP.test(textOf(site, value)),
     sinks: {
       javascript: [
         ['Object.assign', (call) => hasRisk(option(call, 'innerHTML'), Risk.html)],
