@@ -1,10 +1,11 @@
 // Drives the real Gemini CLI. Only the model's replies are scripted.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from './support/gates.ts';
 
 const GEMINI = process.env.SALLYPORT_TEST_GEMINI;
+const KEY = `ghp_${'Zq7x'.repeat(9)}`;
 const reply = (part) =>
   JSON.stringify({
     method: 'generateContentStream',
@@ -12,7 +13,7 @@ const reply = (part) =>
   });
 const calls = (name, args) => reply({ functionCall: { name, args } });
 
-test('in Gemini CLI, ordinary work runs and harm is blocked', ({ skip }) => {
+test('in Gemini CLI, ordinary work runs, harm is blocked and secrets are masked', ({ skip }) => {
   skip(!GEMINI && !process.env.CI, 'set SALLYPORT_TEST_GEMINI to the gemini program, as .ci/run does');
   expect(GEMINI, 'SALLYPORT_TEST_GEMINI').toBeTruthy();
   const { base, home, cwd, env, write, cli } = project();
@@ -31,6 +32,7 @@ test('in Gemini CLI, ordinary work runs and harm is blocked', ({ skip }) => {
     calls('run_shell_command', { command: `touch ${home}/blocked-marker` }),
     calls('run_shell_command', { command: 'git checkout -- src/a.ts' }),
     calls('write_file', { file_path: `${cwd}/sallyport.yaml`, content: 'version: 1\n' }),
+    calls('read_file', { file_path: write('ci.txt', `uses ${KEY} daily`) }),
     reply({ text: 'Finished.' }),
   ];
   const command = [
@@ -64,5 +66,12 @@ test('in Gemini CLI, ordinary work runs and harm is blocked', ({ skip }) => {
     { answer: 'hold', findings: [{ ruleId: 'path.write-outside' }] },
     { answer: 'hold', findings: [{ ruleId: 'git.discard' }] },
     { answer: 'hold', findings: [{ ruleId: 'guard.settings' }] },
+    { tool: 'read_file', outcome: { screened: [{ ruleId: 'secret.github-token' }] } },
   ]);
+  const transcript = readdirSync(`${home}/.gemini/tmp`, { recursive: true })
+    .filter((path) => /chats\/.*\.jsonl?$/.test(path))
+    .map((path) => readFileSync(`${home}/.gemini/tmp/${path}`, 'utf8'))
+    .join();
+  expect(transcript).toContain('uses [REDACTED] daily');
+  expect(transcript).not.toContain(KEY);
 });

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { bash, project, ROOT, ruleIds, sharedProject } from './support/gates.ts';
 import { ALLOW_ALL, eventually, mcpProject, proxy, textOf } from './support/mcp.ts';
@@ -30,6 +31,14 @@ describe('the library', () => {
       code: 'E1',
       message: '[REDACTED] ./a.txt …/x.conf https://h.example/p?[REDACTED]',
     });
+  });
+
+  test('a logged error does not show the original, and text in bytes is masked', async () => {
+    const gate = await gateWith();
+    expect(inspect((await gate.run(bash('ls'), () => Promise.reject(new Error(KEY)))).error)).not.toContain(KEY);
+    const binary = Buffer.from([0xff, 0]);
+    const { result } = await gate.run(bash('ls'), () => [Buffer.from(`é ${KEY}`), binary]);
+    expect(result).toEqual([Buffer.from('é [REDACTED]'), binary]);
   });
 
   test('complete screens for a ticket from another gate, and the record says what was found', async () => {

@@ -49,13 +49,13 @@ export class Screener {
     return this.#noted(this.#withoutHost(screened, options), from, options);
   }
 
-  /** Gives what was thrown or, if its message had to change, an error of the same name that has it as its cause. */
+  /** Gives what was thrown or, if its message had to change, an error with only its name and code, so that no log shows the original. */
   async error(error: unknown, from: Provenance | undefined, options: ResultOptions = {}): Promise<Screened> {
     const given = error instanceof Error ? error.message : error;
     const screened = await this.result(given, from, { ...options, hides: 'details' });
     if (!(error instanceof Error)) return screened;
     if (screened.value === given) return { ...screened, value: error };
-    const copy = new Error(String(screened.value), { cause: error });
+    const copy = new Error(String(screened.value));
     Object.defineProperty(copy, 'name', { value: error.name });
     return { ...screened, value: 'code' in error ? Object.assign(copy, { code: error.code }) : copy };
   }

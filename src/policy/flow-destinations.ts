@@ -20,20 +20,33 @@ const MAIL_FIELDS = ['to', 'cc', 'bcc', 'recipient', 'recipients', 'to_email'];
 const RECIPIENTS = [...MAIL_FIELDS, 'email', 'emails', 'channel', 'channel_id', 'phone', 'attendees'];
 const ADDRESS_ARGUMENT = /(?:url|uri|href|link|endpoint|webhook)s?$/i;
 const WHOLE_URL = /^\s*(?:https?|wss?|ftp):\/\/\S+\s*$/i;
-const FORGE_WRITES = /^(?:create|new|comment|edit|note|review|upload|-[fF]|--(?:raw-)?field|--input)$/;
-const ASKS_A_HOST = /^(?:dig|nslookup|host|ping6?|traceroute|whois|mail|mailx|sendmail|mutt|msmtp)$/;
-/** They take a URL in place of a package or a remote, or open one. */
-const TAKES_URL = /^(?:git|npm|npx|pnpm|yarn|bun|deno|pip3?|uv|cargo|open|xdg-open|lynx|w3m|links|chromium|firefox)$/;
+const THIS_MACHINE = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+const FORGE_VERB = /^(?:create|new|comment|edit|note|review|upload)$/;
+const FORGE_REQUEST = /^(?:-[fF]|--(?:raw-)?field|--input|(?:-X|--method=)?(?:POST|PUT|PATCH))$/;
+const ASKS_A_HOST = /^(?:dig|drill|nslookup|host|getent|ping6?|traceroute|whois|mail|mailx|sendmail|mutt|msmtp)$/;
+/** They take a URL in place of a package, a bucket or a page. */
+const TAKES_URL =
+  /^(?:npm|npx|pnpm|yarn|bun|deno|pip3?|uv|cargo|aws|gsutil|gcloud|open|xdg-open|lynx|w3m|links|chromium|firefox)$/;
+const URL_ARGUMENT = /^(?:--[\w-]+=)?(?:\w+\+)?((?:https?|wss?|ftp|ssh|git|s3|gs):\/\/.*)/i;
 
 /** Where a program sends, if its effects do not already say. */
 function namedByProgram(run: RunEffect): string[] {
   const program = programOf(run);
   const operands = run.args.filter((arg) => !arg.startsWith('-'));
-  if (FORGES.test(program)) return run.args.some((arg) => FORGE_WRITES.test(arg)) ? [program] : [];
+  const hosts = (pattern: RegExp): string[] => run.args.flatMap((arg) => hostOf(pattern.exec(arg)?.[1] ?? ''));
+  if (FORGES.test(program)) {
+    const verbs = operands.slice(0, run.args[0]?.startsWith('-') ? 3 : 2);
+    const isWrite = verbs.some((word) => FORGE_VERB.test(word)) || run.args.some((arg) => FORGE_REQUEST.test(arg));
+    return isWrite ? [program] : [];
+  }
   if (ASKS_A_HOST.test(program)) return operands.filter((arg) => /[.@]/.test(arg));
-  const isTransfer = program !== 'git' || operands.some((arg) => /^(?:fetch|pull|ls-remote|submodule)$/.test(arg));
-  if (!TAKES_URL.test(program) || !isTransfer) return [];
-  return run.args.flatMap((arg) => parseUrl(arg.replace(/^--[\w-]+=/, ''))?.hostname || []);
+  if (program === 'git') {
+    const isTransfer = operands.some((arg) => /^(?:clone|fetch|pull|ls-remote|submodule)$/.test(arg));
+    return isTransfer ? [...hosts(URL_ARGUMENT), ...hosts(/^[\w.-]+@([\w.-]+):/)] : [];
+  }
+  if (program === 'go' && /^(?:get|install)$/.test(operands[0] ?? '')) return hosts(/^(\w[\w-]*\.[\w.-]+)\//);
+  // A program whose effects are not known may well open a URL that it is given.
+  return TAKES_URL.test(program) || !(run.known || run.wrapper) ? hosts(URL_ARGUMENT) : [];
 }
 
 /** Each address in a list such as `Ann <ann@example.org>, bob@example.org`. */
@@ -44,7 +57,8 @@ function addressesIn(recipients: string): string[] {
   });
 }
 
-const hostOf = (url: string): string | [] => parseUrl(url.includes('://') ? url : `http://${url}`)?.hostname || [];
+const hostOf = (url: string): string | [] =>
+  (url && parseUrl(url.includes('://') ? url : `http://${url}`)?.hostname) || [];
 
 function hostsAddressedBy(args: Record<string, unknown>): string[] {
   return Object.entries(args)
@@ -64,7 +78,8 @@ export function destinationsOf({ policy, call, effects }: JudgedCall): Destinati
   });
 
   const destinations = effects.flatMap((effect): Destination[] => {
-    if (effect.kind === 'run') return namedByProgram(effect).map(host);
+    if (effect.kind === 'run')
+      return namedByProgram(effect).map((name) => ({ ...host(name), own: THIS_MACHINE.test(name) }));
     if (effect.kind === 'change' && effect.domain === 'git' && /^push to [^:]+$/.test(effect.summary))
       return [named(effect.summary.slice('push to '.length))];
     if (effect.kind !== 'connect') return [];

@@ -18,6 +18,7 @@ const PUBLIC = words('web url browser browse page fetch scrape crawl http issue 
 const OWN_PLACE = words(
   'issue comment pull pr review gist message ticket discussion release reply tweet mail email sms',
 );
+const SEARCH_ENGINE = words('web internet brave tavily exa bing duckduckgo');
 const BROWSER_INPUT = /\b(?:browser|puppeteer|playwright)\b.*\b(?:type|fill|evaluate|run)\b/;
 
 function wordsIn(name: string): string[] {
@@ -31,6 +32,9 @@ function wordsIn(name: string): string[] {
 const ownWords = (tool: string): string[] => wordsIn(tool.replace(/^(?:.*__|MCP:)/, ''));
 const verbIn = (parts: string[]): string =>
   parts.find((part) => READS.test(part) || SENDS.test(part) || WRITES.test(part)) ?? '';
+
+export const searchesWeb = (tool: string): boolean =>
+  /search/i.test(tool) && SEARCH_ENGINE.test(wordsIn(tool).join(' '));
 
 export const onlyReads = (tool: string): boolean => READS.test(verbIn(ownWords(tool)));
 

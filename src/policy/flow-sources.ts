@@ -3,9 +3,8 @@ import { posix } from 'node:path';
 import type { PreparedCall } from '../core/call.ts';
 import { describeTarget, type Effect, type ReadEffect, type RunEffect } from '../core/effect.ts';
 import type { Source } from '../core/flow.ts';
-import { names } from '../core/text.ts';
 import { bindingOf } from './bind.ts';
-import { labelsInName } from './flow-names.ts';
+import { labelsInName, searchesWeb } from './flow-names.ts';
 import { globsForServer, SERVER_SEPARATOR } from './for-server.ts';
 import { type Matching, matchesTool } from './name-matching.ts';
 import type { Policy } from './policy.ts';
@@ -18,7 +17,6 @@ export interface JudgedCall {
   effects: Effect[];
 }
 
-export const WEB_SEARCHES = names('WebSearch web_search google_web_search');
 const PRIVATE_FILES = [
   '~/Documents',
   '~/Desktop',
@@ -42,7 +40,7 @@ function findLabels(policy: Policy, { tool, origin }: PreparedCall): Set<FlowLab
     matchesTool(origin ? globs.flatMap((glob) => globsForServer(glob, origin.server)) : globs, tool, matching);
   const listedIn = (settings: typeof flow): FlowLabel[] => FLOW_LABELS.filter((label) => lists(settings?.[label]));
   const labels = [...listedIn(flow), ...(binding?.flow ?? [])];
-  if (WEB_SEARCHES.has(tool)) labels.push('untrusted');
+  if (searchesWeb(tool)) labels.push('untrusted');
   const isDescribed = binding?.flow || (!origin && TOOLS_WITHOUT_EFFECTS.has(tool)) || lists(flow?.neutral, 'exact');
   if (!isDescribed) labels.push(...labelsInName(origin ? `${origin.server}${SERVER_SEPARATOR}${tool}` : tool));
   // Nobody has said where an unknown tool gets its text.

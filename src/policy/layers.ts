@@ -3,6 +3,7 @@ import { type Decision, STRICTNESS, stricter } from '../core/verdict.ts';
 import { type PolicyDocument, PRESETS, type Preset } from './document.ts';
 import { BUILT_IN_RULES } from './rules/index.ts';
 import { SECTIONS } from './sections/index.ts';
+import { withLabelsOf } from './sections/text.ts';
 
 export const DEFAULT_POLICY: PolicyDocument = { version: 1, extends: 'balanced' };
 
@@ -19,6 +20,7 @@ export function replacing(user: PolicyDocument, project: PolicyDocument): Policy
     approvals: { ...user.approvals, ...project.approvals },
     bindings: { ...user.bindings, ...project.bindings },
     secretFiles: [...(user.secretFiles ?? []), ...(project.secretFiles ?? [])],
+    ...(user.flow && { flow: withLabelsOf(user.flow, project.flow) }),
   };
 }
 

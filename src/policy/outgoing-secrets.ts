@@ -4,7 +4,7 @@ import { hasKnownFormat } from '../inspect/text/secrets.ts';
 import type { Span } from '../inspect/text/span.ts';
 import type { FlowContext } from './flow-context.ts';
 import { destinationsOf } from './flow-destinations.ts';
-import { WEB_SEARCHES } from './flow-sources.ts';
+import { searchesWeb } from './flow-names.ts';
 
 const SENT_FILE_BYTES = 1024 * 1024;
 
@@ -22,9 +22,7 @@ function isBeingUsed({ ruleId, end }: Span, text: string, effects: Effect[]): bo
 /** The kind of a secret that the call would send out, in its arguments or in a file, and where to. */
 export function outgoingSecret(context: FlowContext): { kind: string; to: string } | undefined {
   const { call, effects, facts } = context;
-  const destinations = WEB_SEARCHES.has(call.tool)
-    ? [{ name: 'a search engine', own: false }]
-    : destinationsOf(context);
+  const destinations = searchesWeb(call.tool) ? [{ name: 'a search engine', own: false }] : destinationsOf(context);
   const outside = destinations.find(({ own }) => !own);
   const destination = outside ?? destinations[0];
   if (!destination) return undefined;

@@ -8,6 +8,14 @@ const MEDIA_KEY = /^(?:data|blob|base64)$/;
 const isMedia = (key: string, value: unknown): boolean =>
   typeof value === 'string' && value.length > 1024 && MEDIA_KEY.test(key) && !/[^A-Za-z0-9+/=]/.test(value);
 
+function textIn(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Visits each leaf in order, and copies only what holds one that is replaced. */
 export function mapLeaves(data: unknown, replace: (content: string, role: Role) => string | undefined): unknown {
   let replaced = false;
@@ -20,6 +28,11 @@ export function mapLeaves(data: unknown, replace: (content: string, role: Role) 
   const walk = (value: unknown, depth: number): unknown => {
     if (typeof value === 'string') return visit(value, 'string') ?? value;
     if (typeof value === 'number' || typeof value === 'bigint') return visit(String(value), 'number') ?? value;
+    if (value instanceof Uint8Array) {
+      const text = textIn(value);
+      const replacement = text === undefined ? undefined : visit(text, 'string');
+      return replacement === undefined ? value : Buffer.from(replacement);
+    }
     if (typeof value !== 'object' || value === null || value instanceof Date || ArrayBuffer.isView(value)) return value;
     if (depth > TEXT_LIMITS.depth)
       throw new SallyportError('limit', `it is nested more than ${TEXT_LIMITS.depth} levels deep`);

@@ -87,6 +87,15 @@ async function mistakeIn(guard: GuardInForce): Promise<string | undefined> {
   }
 }
 
+/** A project's settings, with the labels that the user gave to their own tools and files. */
+export function withLabelsOf(user: FlowSettings, project: FlowSettings = {}): FlowSettings {
+  const keys = [...FLOW_LABELS, 'privateFiles', 'untrustedFiles'] as const;
+  return {
+    ...project,
+    ...Object.fromEntries(keys.map((key) => [key, [...(user[key] ?? []), ...(project[key] ?? [])]])),
+  };
+}
+
 function tighten(user: PolicyDocument, project: PolicyDocument): ReturnType<NonNullable<Section['tighten']>> {
   const { guardrails, ignored } = tightenGuardrails(user, project);
   const loosening = (['neutral', 'destinations'] as const).filter((key) => project.flow?.[key]);
