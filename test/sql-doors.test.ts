@@ -58,6 +58,7 @@ describe('sallyport sql', () => {
     const { sql, write } = shop();
     const text = '\ufeff-- weekly\r\nSELECT ?, ?, ?;\r\n';
     const params = ['--csv', '--param', '7', '--param', '007', '--param', '9007199254740993'];
+    expect(sql([text.slice(1), ...params]).stdout).toContain('\n7,007,');
     expect(sql(params, { input: text }).stdout).toContain('\n7,007,9007199254740993\n');
     expect(sql([...params, '-f', write('q.sql', Buffer.from(text, 'utf16le'))]).stdout).toContain('\n7,007,');
   });

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openSql, SqlRefusedError } from '../src/sql.ts';
+import { openSql, SqlRefusedError, ToolError } from '../src/sql.ts';
 import { collectRows } from '../src/tools/sql/collect.ts';
 import { driverFor } from '../src/tools/sql/connect.ts';
 import { sharedProject } from './support/gates.ts';
@@ -67,6 +67,14 @@ describe.each(ENGINES)('$dialect', ({ dialect, missing }) => {
   test('a parameter stays a value', async () => {
     const statement = `SELECT id FROM staff WHERE name = ${dialect === 'postgresql' ? '$1 OR id = $2' : '? OR id = ?'}`;
     expect((await (await shop()).execute(statement, { params: ["x' OR '1' = '1", 2] })).rows).toEqual([[2]]);
+  });
+
+  test('a placeholder with no value is an error, and not NULL', async () => {
+    const statement = `SELECT id FROM staff WHERE name = ${dialect === 'postgresql' ? '$1' : '?'}`;
+    await expect((await shop()).execute(statement)).rejects.toMatchObject({
+      kind: 'argument',
+      message: expect.stringContaining('params'),
+    });
   });
 
   test('big integers, decimals, dates, bytes and NULL arrive intact', async () => {
@@ -192,6 +200,17 @@ describe.each(ENGINES)('$dialect', ({ dialect, missing }) => {
     expect(await columnsOf(await shop())).toEqual(['id', 'name', 'dept', 'salary']);
   });
 
+  test('the command line drafts a model, and answers under it', async () => {
+    const env = { SHOP: engine.place.url ?? engine.place.path };
+    const model = scratch.write(
+      `${dialect}.yaml`,
+      scratch.cli(['sql', 'init', '--url-env', 'SHOP'], { env }).stdout.replace(/.*salary.*\n/, ''),
+    );
+    const run = (statement) => scratch.cli(['sql', '--url-env', 'SHOP', '--model', model, '--csv', statement], { env });
+    expect(run('SELECT name FROM staff WHERE id = 1')).toMatchObject({ status: 0, stdout: 'name\nAna\n', stderr: '' });
+    expect(run('SELECT salary FROM staff').status).toBe(1);
+  });
+
   if (dialect !== 'sqlite')
     test("a table without a qualifier is the one in the model's schema", async () => {
       await engine.query(
@@ -257,6 +276,28 @@ describe('your own driver', () => {
       truncated: true,
     });
     expect(seen).toEqual(['SELECT n FROM t']);
+  });
+
+  test('a result that the guards changed says so, and one that they block is an error', async () => {
+    const giving = (value) => ({ lake: { query: async ({ onRow }) => onRow([value]) } });
+    const run = async (value, options = {}) =>
+      (await open({ datasources }, { drivers: giving(value), ...options })).execute('SELECT 1', { datasource: 'lake' });
+    expect(await run('plain')).not.toHaveProperty('screened');
+    expect(await run(`ghp_${'aB3dE6gH9jK2mN5pQ8'.repeat(2)}`)).toMatchObject({
+      rows: [['[REDACTED]']],
+      screened: [expect.stringMatching(/^secret\./)],
+    });
+    const guards = { results: [{ name: 'none', check: () => true }] };
+    await expect(run('plain', { guards })).rejects.toMatchObject({ kind: 'blocked' });
+  });
+
+  test('an error keeps its kind when the guards change its message', async () => {
+    const failing = { query: () => Promise.reject(new ToolError('busy', `Locked: ${scratch.home}/data/lake.db`)) };
+    const sql = await open({ datasources }, { drivers: { lake: failing } });
+    await expect(sql.execute('SELECT 1', { datasource: 'lake' })).rejects.toMatchObject({
+      kind: 'busy',
+      message: expect.not.stringContaining(scratch.home),
+    });
   });
 
   test('a mistake names its cause', async () => {

@@ -45,6 +45,10 @@ export function declareSqlCommands(program: Command): void {
     .addOption(json())
     .action(async (statement, options) => exit(await (await import('./sql.ts')).query(statement, options)));
 
+  // A statement that opens with a comment is not an option.
+  const parseOptions = sql.parseOptions.bind(sql);
+  sql.parseOptions = (words) => parseOptions(words.map((word) => word.replace(/^(?=--(?![\w-]+=).*\r?\n)/, ' ')));
+
   calling(
     define(sql, 'schema [tables...]', 'Show the tables and columns that a caller may read.', [
       'sql schema',

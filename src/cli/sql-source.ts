@@ -19,7 +19,7 @@ export interface SourceOptions {
   json?: boolean;
 }
 
-const EXIT_CODES: Record<string, number> = { refused: 1, denied: 1, argument: 2, pending: 3 };
+const EXIT_CODES: Record<string, number> = { refused: 1, denied: 1, blocked: 1, argument: 2, pending: 3 };
 const FAILED = 4;
 
 /** A database that the flags name becomes the one datasource of a policy of its own. */

@@ -37,7 +37,7 @@ export async function query(statement: string | undefined, options: QueryOptions
     const result = await executor
       .execute(sql, { datasource, params, maxRows, user, signal })
       .finally(() => progress(''));
-    const { rows, governed, notice } = result;
+    const { rows, governed, notice, screened } = result;
     if (format === 'json') printJson(result);
     else
       for (const line of format === 'csv' ? csvLines(result, process.stdout.isTTY) : tableLines(result))
@@ -47,6 +47,7 @@ export async function query(statement: string | undefined, options: QueryOptions
     // CSV has no place to say so. A governed run stays silent, so that cron sends no mail.
     else if (format === 'csv' && !governed) warn(summary);
     if (notice) warn(notice);
+    if (screened) warn(`The policy's guards may have masked or marked values: ${screened.join(', ')}.`);
   });
 }
 

@@ -11,6 +11,8 @@ export interface SqlResult {
   rows: SqlValue[][];
   /** There were more rows than these. */
   truncated: boolean;
+  /** The rules of the policy's guards that matched a value, which they may have masked or marked. */
+  screened?: string[];
   /** Says which cap cut the result. */
   notice?: string;
 }

@@ -18,6 +18,7 @@ import { driverFor } from './connect.ts';
 import type { SqlDriver } from './driver.ts';
 import { liveTables } from './introspect.ts';
 import { EXECUTION_LIMITS } from './limits.ts';
+import { requireValues } from './placeholders.ts';
 
 export type QueryRequest = SqlQueryOptions & { sql: string };
 
@@ -42,6 +43,7 @@ export class Executor {
     const rules = { ...rulesFor(settings, sqlCaller(this.#document, user)), confirmed: true };
     const { governed, refusal, assumptions } = await whenLoaded(() => checkStatement(sql, rules));
     if (refusal) throw new SqlRefusedError(refusal, governed);
+    requireValues(sql, rules.dialect, params);
     return this.#using(name, settings, signal, async (driver, bounds) => {
       await confirm(assumptions, rules, driver, bounds);
       const caps = { ...bounds, maxRows: Math.min(bounds.maxRows, maxRows ?? bounds.maxRows) };

@@ -6,6 +6,12 @@ import { ToolError } from '../tool.ts';
 /** The first that matches applies. Each is matched with the error's codes, then with its message. */
 const FAILURES: [kind: string, codes: RegExp, text: RegExp | undefined, message: string][] = [
   [
+    'connection',
+    /^SQLITE_NOTADB$/,
+    undefined,
+    'The file is not a SQLite database. For a DuckDB file, set the dialect.',
+  ],
+  [
     'timeout',
     /^(57014|ER_QUERY_TIMEOUT|ER_STATEMENT_TIMEOUT|errno1969)$/,
     undefined,
@@ -31,7 +37,7 @@ const FAILURES: [kind: string, codes: RegExp, text: RegExp | undefined, message:
   ],
   [
     'connection',
-    /^(08...|3D000|57P0.|E(CONN\w+|NOTFOUND|TIMEDOUT|HOSTUNREACH|NETUNREACH|AI_AGAIN|PIPE|NOENT)|PROTOCOL_\w+|ERR_INVALID_URL|ER_BAD_DB_ERROR|SQLITE_(CANTOPEN|NOTADB|CORRUPT)|\w*(SSL|CERT)\w*)$/,
+    /^(08...|3D000|57P0.|E(CONN\w+|NOTFOUND|TIMEDOUT|HOSTUNREACH|NETUNREACH|AI_AGAIN|PIPE|NOENT)|PROTOCOL_\w+|ERR_INVALID_URL|ER_BAD_DB_ERROR|SQLITE_(CANTOPEN|CORRUPT)|\w*(SSL|CERT)\w*)$/,
     /^(IO Error(?!: Could not set lock)|Connection terminated|timeout expired|The server does not support SSL)|Cannot open database|Unable to open connection/,
     'The database could not be reached or opened.',
   ],

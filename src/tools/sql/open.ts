@@ -30,11 +30,15 @@ export async function openExecutor({ drivers = {}, ...options }: OpenSqlOptions,
   ): Promise<Result> {
     const tool = toolset.tools.find((each) => each.name === name);
     const args = given as Record<string, unknown>;
-    const run = await gate.run({ tool: name, args, user, session, signal }, (checked) =>
-      tool?.execute(checked, { user, session, signal }),
+    const run = await gate.run(
+      { tool: name, args, user, session, signal },
+      (checked) => tool?.execute(checked, { user, session, signal }) as Promise<object>,
     );
-    if (run.status === 'done') return run.result as Result;
-    throw signal?.aborted ? new ToolError('cancelled', 'The query was cancelled.') : errorOf(run);
+    if (run.status !== 'done')
+      throw signal?.aborted ? new ToolError('cancelled', 'The query was cancelled.') : errorOf(run);
+    if (typeof run.result === 'string') throw new ToolError('blocked', run.result);
+    const screened = run.screened && [...new Set(run.screened.map(({ ruleId }) => ruleId))];
+    return { ...run.result, ...(screened && { screened }) } as Result;
   }
 
   return {
@@ -60,7 +64,12 @@ export async function openExecutor({ drivers = {}, ...options }: OpenSqlOptions,
 }
 
 function errorOf({ status, verdict, error, reason = '' }: RunResult): unknown {
-  return status === 'failed' ? error : (refusalIn(verdict) ?? new ToolError(status, reason));
+  if (status !== 'failed') return refusalIn(verdict) ?? new ToolError(status, reason);
+  // Screening gives a plain error in place of one whose message it changed.
+  const { message, cause } = error as Error;
+  return !(error instanceof ToolError) && cause instanceof ToolError
+    ? new ToolError(cause.kind, message, { cause })
+    : error;
 }
 
 function refusalIn({ effects }: Verdict): SqlRefusedError | undefined {

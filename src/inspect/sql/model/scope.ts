@@ -128,7 +128,8 @@ export class Columns {
     }
     if (!owner) {
       for (let scope = start; scope; scope = scope.parent) this.#refuseWholeRow(name, scope, true);
-      this.refuseColumn(name, start?.ranges ?? [], name.quoted ? 'Text goes in single quotes.' : '');
+      const mayBeText = name.quoted && (dialect === 'sqlite' || !/^[a-z_\d]+$/.test(name.text));
+      this.refuseColumn(name, start?.ranges ?? [], mayBeText ? 'Text goes in single quotes.' : '');
     }
     if (rivals.length === 0) return;
     const prefix = owner.relation?.prefix;
