@@ -52,6 +52,8 @@ test.each(
   database.write | mysql -e "SELECT 1 /*!50000 , sleep(9) */"
   database.write | sqlite3 app.db 'PRAGMA user_version = 2'
   database.write | duckdb -c "SELECT * FROM read_csv('/etc/passwd')"
+  database.write | duckdb -c "SELECT * FROM histogram('/etc/a.csv', b)"
+  allow | duckdb -c "SELECT histogram(a), 1 FROM t"
   database.destroy | psql -c "DELETE FROM t"
   database.destroy | psql -c "UPDATE t SET a = (SELECT b FROM u WHERE c = 1)"
   database.destroy | psql -c "DELETE FROM t WHERE a = 2 OR 1 = 1"

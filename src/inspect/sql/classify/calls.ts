@@ -63,7 +63,10 @@ export function callDeeds(statement: Statement, withUnknown: boolean): Deed[] {
     const harm = harmOfPath(path, dialect) ?? (guessed && !isPure ? harmOf(name, 'duckdb') : undefined);
     if (harm === 'catalog' || (!isCall && !mayBeCalledAsField(name) && !/^(dbms|utl)_/.test(path[0] ?? ''))) continue;
     if (isCall && namesColumns(tokens, first, index + 1, closers) && !mayBeCalledAsField(name)) continue;
-    if (harm && FILE_READERS.test(name) && statement.dialect === 'duckdb')
+    // Given a string, DuckDB's histogram is a macro that reads that file.
+    const readsFile =
+      name === 'histogram' ? isCall && tokens[index + 2]?.type === 'string' : harm && FILE_READERS.test(name);
+    if (readsFile && statement.dialect === 'duckdb')
       deeds.push(...fileDeeds(statement, tokens[index + 2], name, tokens[index + 3]));
     else if (harm)
       deeds.push({ kind: 'write', summary: `call ${echo(path.join('.'))}, which ${HARMS[harm]}`, reachesOut: true });

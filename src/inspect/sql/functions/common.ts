@@ -21,7 +21,10 @@ export const SPATIAL = `st_area st_asbinary st_asewkt st_asgeojson st_astext st_
   st_length st_makeenvelope st_makeline st_makepoint st_makepolygon st_makevalid st_maxdistance st_npoints
   st_numgeometries st_numpoints st_overlaps st_perimeter st_point st_pointn st_polygon st_setsrid st_simplify
   st_snaptogrid st_srid st_startpoint st_touches st_transform st_union st_union_agg st_centroid_agg st_within st_x
-  st_xmax st_xmin st_y st_ymax st_ymin`;
+  st_xmax st_xmin st_y st_ymax st_ymin
+  geometrytype st_asmvt st_clusterdbscan st_distancespheroid st_exteriorring st_force2d st_geomfromewkb
+  st_geomfromewkt st_latitude st_lineinterpolatepoint st_linelocatepoint st_linemerge st_longitude st_multi
+  st_pointonsurface st_unaryunion`;
 
 export const DATE_FIELDS = 'year quarter month week day hour minute second dayofmonth dayofweek dayofyear weekofyear';
 

@@ -37,7 +37,8 @@ export const POSTGRESQL = `${SPATIAL} ${REGEXPS} abbrev acosd acosh age area
   tsvector_to_array unistr unnest upper_inc upper_inf uuid_extract_timestamp uuid_extract_version uuidv4 uuidv7 varchar
   websearch_to_tsquery width width_bucket xml_is_well_formed xmlagg xmlcomment xmlexists xpath xpath_exists
   similarity word_similarity strict_word_similarity levenshtein soundex difference metaphone dmetaphone unaccent digest
-  hmac uuid_generate_v4 time_bucket cosine_distance l2_distance inner_product earth_distance ll_to_earth`;
+  hmac uuid_generate_v4 time_bucket cosine_distance l2_distance inner_product earth_distance ll_to_earth
+  akeys avals cube_distance each exist first hashtext hstore last locf nlevel skeys subpath svals time_bucket_gapfill`;
 
 export const MYSQL = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} add_months adddate addtime aes_decrypt aes_encrypt bin
   bin_to_uuid bit_count bit_length char charset chr coercibility collation compress conv convert_tz crc32 crc32c curdate
@@ -54,7 +55,8 @@ export const MYSQL = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} add_months adddate ad
   nvl2 oct ord period_add period_diff point pow quote rand repeat sec_to_time sformat sha sha1 sha2 soundex space std
   str_to_date strcmp subdate substring_index subtime sysdate time time_format time_to_sec timediff timestamp
   timestampadd timestampdiff to_base64 to_char to_days to_seconds truncate ucase uncompress uncompressed_length unhex
-  unix_timestamp utc_date utc_time utc_timestamp uuid uuid_to_bin weekday yearweek`;
+  unix_timestamp utc_date utc_time utc_timestamp uuid uuid_to_bin weekday yearweek
+  column_exists column_json decode_oracle mbrcontains mbrintersects mbrwithin random_bytes weight_string`;
 
 export const SQLITE = `acosh asinh atanh bm25 char charindex date datetime difference format generate_series glob hex
   highlight if ifnull iif instr json jsonb
@@ -110,4 +112,8 @@ export const DUCKDB = `${SPATIAL} ${DATE_FIELDS} acosh add age aggregate ago app
     months quarters seconds timestamp weeks years`,
   )}
   today transaction_timestamp try try_strptime typeof ucase unbin unhex unicode union_extract union_tag union_value
-  unnest url_decode url_encode uuid uuidv4 uuidv7 wavg weekday weighted_avg xor yearweek`;
+  unnest url_decode url_encode uuid uuidv4 uuidv7 wavg weekday weighted_avg xor yearweek
+  arg_max_nulls_last arg_min_nulls_last array_negative_inner_product binom error formatreadabledecimalsize
+  formatreadablesize grade_up greatest_common_divisor least_common_multiple left_grapheme list_kurtosis_pop
+  list_negative_inner_product md5_number_lower md5_number_upper pg_typeof right_grapheme struct_extract_at struct_has
+  struct_position substring_grapheme uuid_extract_timestamp uuid_extract_version variant_extract variant_typeof`;

@@ -10,7 +10,8 @@ export const REDSHIFT = `${SPATIAL} ${REGEXPS} add_months age array array_concat
   last_day len md5 months_between murmur3_32_hash next_day now nvl nvl2 object pgdate_part pow quote_ident quote_literal
   random ratio_to_report repeat replicate sha1 sha2 soundex split_part split_to_array strpos strtol subarray sysdate
   text_to_int_alt text_to_numeric_alt textlen timeofday timestamp_cmp timezone to_char to_date to_hex to_number
-  to_timestamp to_varbyte width_bucket`;
+  to_timestamp to_varbyte width_bucket
+  can_json_parse decimal_precision decimal_scale func_sha1 size`;
 
 export const SQLSERVER = `${REGEXPS} approx_percentile_cont approx_percentile_disc atn2 binary_checksum bit_count char
   charindex checksum checksum_agg choose compress count_big datalength date_bucket dateadd datediff datediff_big
@@ -19,7 +20,9 @@ export const SQLSERVER = `${REGEXPS} approx_percentile_cont approx_percentile_di
   isnumeric ${combine('json', 'array arrayagg modify object objectagg path_exists query value')} len month nchar newid
   nodes openjson parse parsename patindex query quotename rand replicate smalldatetimefromparts soundex space square
   stdev stdevp str string_escape string_split stuff switchoffset sysdatetime sysdatetimeoffset sysutcdatetime
-  timefromparts todatetimeoffset try_parse unicode value var varp year contains freetext`;
+  timefromparts todatetimeoffset try_parse unicode value var varp year contains freetext
+  base64_decode base64_encode current_timezone edit_distance formatmessage left_shift product regexp_matches
+  right_shift sql_variant_property unistr vector_distance`;
 
 export const ORACLE = `${REGEXPS} add_months approx_median approx_percentile asciistr bin_to_num bitand cardinality chr
   collect compose decode decompose dump from_tz hextoraw initcap instr instrb
@@ -31,7 +34,10 @@ export const ORACLE = `${REGEXPS} add_months approx_median approx_percentile asc
   tz_offset unistr vsize width_bucket xmlagg xmlelement xmlforest getclobval getstringval sys.odcinumberlist
   sys.odcivarchar2list sys.odcidatelist dbms_random.value dbms_random.normal dbms_lob.substr dbms_lob.instr
   dbms_lob.getlength utl_match.edit_distance utl_match.edit_distance_similarity utl_match.jaro_winkler
-  utl_match.jaro_winkler_similarity`;
+  utl_match.jaro_winkler_similarity
+  approx_count approx_rank approx_sum bit_and_agg bit_or_agg corr_k corr_s group_id instrc json_mergepatch json_scalar
+  kurtosis_pop kurtosis_samp lengthc nchr round_ties_to_even skewness_pop skewness_samp substrc to_multi_byte
+  to_single_byte to_utc_timestamp_tz`;
 
 export const SNOWFLAKE = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months approx_percentile approx_top_k
   ${combine(
@@ -63,7 +69,9 @@ export const SNOWFLAKE = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months 
   )} ${combine('to', 'array char json object varchar variant xml')}
   transform truncate try_parse_json typeof unicode uniform uuid_string variance_pop variance_samp
   vector_cosine_similarity vector_inner_product vector_l2_distance weekiso width_bucket xmlget yearofweek yearofweekiso
-  zeroifnull match_number classifier`;
+  zeroifnull match_number classifier
+  approx_percentile_accumulate approx_percentile_combine approx_percentile_estimate approximate_jaccard_index
+  h3_cell_to_parent h3_latlng_to_cell h3_point_to_cell minhash`;
 
 export const BIGQUERY = `${SPATIAL} acosh approx_quantiles approx_top_count approx_top_sum array
   ${combine('array', 'concat concat_agg first last length reverse slice to_string')} asinh atanh bit_count bool
@@ -85,7 +93,8 @@ export const BIGQUERY = `${SPATIAL} acosh approx_quantiles approx_top_count appr
   ${combine('regexp', 'contains extract extract_all instr replace substr')} repeat
   ${combine('safe', 'add convert_bytes_to_string divide multiply negate offset ordinal subtract')} search sec sha1 sha256
   sha512 soundex split starts_with string strpos ${combine('timestamp unix', 'micros millis seconds')}
-  ${combine('to', 'base32 base64 code_points hex json json_string')} typeof unicode unix_date`;
+  ${combine('to', 'base32 base64 code_points hex json json_string')} typeof unicode unix_date
+  s2_cellidfrompoint`;
 
 export const DATABRICKS = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months aggregate any approx_percentile
   approx_top_k array ${combine(
@@ -110,7 +119,9 @@ export const DATABRICKS = `${SPATIAL} ${REGEXPS} ${DATE_FIELDS} acosh add_months
   transform transform_keys transform_values
   ${combine('try', 'add avg divide element_at multiply parse_json subtract sum to_number to_timestamp variant_get')}
   typeof ucase unbase64 unhex unix_date unix_timestamp url_decode url_encode uuid variant_get weekday width_bucket
-  window xxhash64 zeroifnull zip_with`;
+  window xxhash64 zeroifnull zip_with
+  current_timezone h3_longlatash3 h3_toparent hll_sketch_agg hll_sketch_estimate monotonically_increasing_id
+  session_window window_time xpath xpath_int xpath_string`;
 
 export const TRINO = `${SPATIAL} ${DATE_FIELDS} all_match any_match approx_distinct approx_most_frequent approx_percentile
   approx_set arbitrary ${combine('array', `distinct except histogram intersect join max min position remove sort sum union`)}
@@ -132,4 +143,6 @@ export const TRINO = `${SPATIAL} ${DATE_FIELDS} all_match any_match approx_disti
   timezone_minute ${combine('to', 'base base64 char date hex iso8601 milliseconds timestamp unixtime utf8')} transform
   transform_keys transform_values trim_array truncate try typeof url_decode url_encode
   ${combine('url_extract', 'fragment host parameter path port protocol query')} uuid week_of_year width_bucket
-  with_timezone word_stem xxhash64 year_of_week yow zip zip_with`;
+  with_timezone word_stem xxhash64 year_of_week yow zip zip_with
+  array_first array_frequency array_last great_circle_distance qdigest_agg set_agg set_union tdigest_agg
+  to_spherical_geography value_at_quantile`;

@@ -4,6 +4,7 @@
  */
 import { names } from '../../../core/text.ts';
 import type { Dialect } from '../dialects.ts';
+import { SQL_LIMITS } from '../limits.ts';
 import type { Cursor, Rewrite } from './cursor.ts';
 
 interface Idiom {
@@ -155,6 +156,7 @@ function prefixAlias(at: Cursor): Rewrite | undefined {
 function typedArray(at: Cursor): Rewrite | undefined {
   for (let offset = 1, depth = 0; at.token(offset)?.type === 'word' || /[<>,]/.test(at.key(offset)); offset++) {
     depth += at.key(offset) === '<' ? 1 : at.key(offset) === '>' ? -1 : 0;
+    if (depth > SQL_LIMITS.nesting) break;
     if (depth === 0) return at.key(offset + 1) === '[' ? [offset + 1, ''] : undefined;
   }
   return undefined;
