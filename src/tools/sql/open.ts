@@ -1,4 +1,4 @@
-import { SallyportError } from '../../core/errors.ts';
+import { messageOf, SallyportError } from '../../core/errors.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import type { RunResult } from '../../gate/api.ts';
 import { openGate } from '../../gate/create-gate.ts';
@@ -30,15 +30,18 @@ export async function openExecutor({ drivers = {}, ...options }: OpenSqlOptions,
   ): Promise<Result> {
     const tool = toolset.tools.find((each) => each.name === name);
     const args = given as Record<string, unknown>;
-    const run = await gate.run(
-      { tool: name, args, user, session, signal },
-      (checked) => tool?.execute(checked, { user, session, signal }) as Promise<object>,
+    let thrown: unknown;
+    const run = await gate.run({ tool: name, args, user, session, signal }, (checked) =>
+      tool?.execute(checked, { user, session, signal }).catch((error) => {
+        thrown = error;
+        throw error;
+      }),
     );
     if (run.status !== 'done')
-      throw signal?.aborted ? new ToolError('cancelled', 'The query was cancelled.') : errorOf(run);
+      throw signal?.aborted ? new ToolError('cancelled', 'The query was cancelled.') : errorOf(run, thrown);
     if (typeof run.result === 'string') throw new ToolError('blocked', run.result);
     const screened = run.screened && [...new Set(run.screened.map(({ ruleId }) => ruleId))];
-    return { ...run.result, ...(screened && { screened }) } as Result;
+    return { ...(run.result as object), ...(screened && { screened }) } as Result;
   }
 
   return {
@@ -63,13 +66,10 @@ export async function openExecutor({ drivers = {}, ...options }: OpenSqlOptions,
   };
 }
 
-function errorOf({ status, verdict, error, reason = '' }: RunResult): unknown {
+function errorOf({ status, verdict, error, reason = '' }: RunResult, thrown: unknown): unknown {
   if (status !== 'failed') return refusalIn(verdict) ?? new ToolError(status, reason);
   // Screening gives a plain error in place of one whose message it changed.
-  const { message, cause } = error as Error;
-  return !(error instanceof ToolError) && cause instanceof ToolError
-    ? new ToolError(cause.kind, message, { cause })
-    : error;
+  return thrown instanceof ToolError && error !== thrown ? new ToolError(thrown.kind, messageOf(error)) : error;
 }
 
 function refusalIn({ effects }: Verdict): SqlRefusedError | undefined {
