@@ -68,6 +68,7 @@ test.each([
   [['--fail-on', 'low', '--category', 'secrets'], 0],
   [['--fail-on', 'severe'], 2],
   [['missing.py'], 2],
+  [['--staged', 'missing.py'], 2],
 ])('with %j, a low violation exits %i', (args, status) => {
   expect(scanning({ 'a.py': 'open("/tmp/a", "w")\n' }).scan(...args).status).toBe(status);
 });

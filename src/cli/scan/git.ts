@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { SallyportError } from '../../core/errors.ts';
 import { MAX_FILE_BYTES, type SourceFile } from './source-file.ts';
 
@@ -22,6 +23,11 @@ export function filesKnownToGit(folder: string): string[] | undefined {
 export function stagedFiles(folder: string, paths: string[]): SourceFile[] {
   const top = git(folder, ['rev-parse', '--show-toplevel']);
   if (top.status !== 0) throw new SallyportError('usage', '--staged needs git, and must be run in a repository.');
+  const mistaken = paths.find(
+    (path) =>
+      git(folder, ['ls-files', '--error-unmatch', '--', path]).status !== 0 && !existsSync(resolve(folder, path)),
+  );
+  if (mistaken !== undefined) throw new SallyportError('usage', `There is no file or folder ${mistaken}.`);
   const diff = git(folder, [
     'diff',
     '--cached',

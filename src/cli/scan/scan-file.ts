@@ -2,7 +2,7 @@ import { decodeText } from '../../core/text.ts';
 import { onlyAdded } from '../../inspect/code/changes.ts';
 import { detectLanguage } from '../../inspect/code/detect.ts';
 import type { Excerpts } from '../../inspect/code/excerpts.ts';
-import { isProseFile, languageNamed } from '../../inspect/code/languages.ts';
+import { isProseFile, languageNamed, withLineFeeds } from '../../inspect/code/languages.ts';
 import { CODE_LIMITS } from '../../inspect/code/limits.ts';
 import type { RuleSet } from '../../inspect/code/rule-set.ts';
 import { type Inspection, inspectCode, LIMIT_RULE } from '../../inspect/code/scan.ts';
@@ -35,9 +35,10 @@ export interface FileScan {
 export function scanFile(source: SourceFile, file: string, rules: RuleSet): FileScan | 'binary' | 'too large' {
   const bytes = source.read();
   if (decodeText(bytes.subarray(0, SNIFFED_BYTES)).includes('\0')) return 'binary';
-  const code = decodeText(bytes);
+  const written = decodeText(bytes);
   const isSettings = isEnvFile(file) && isWellKnownSecret(file.toLowerCase(), '');
-  const language = detectLanguage(code, isSettings ? { language: 'bash' } : { filename: file });
+  const language = detectLanguage(written, isSettings ? { language: 'bash' } : { filename: file });
+  const code = withLineFeeds(written, language);
   if (code.length > CODE_LIMITS.sourceChars && !languageNamed(language ?? '')) return 'too large';
 
   // Prose is not code, but a key in it has leaked all the same.

@@ -50,3 +50,9 @@ export const isProseFile = (path: string): boolean => PROSE_FILE.test(path);
 
 /** Tests and reproductions of bugs are where made-up passwords and attack strings belong. */
 export const isTestFile = (path: string): boolean => TEST_FILE.test(path.replaceAll('\\', '/'));
+
+/** A lone carriage return ends a line in these languages, and in any text that has no other line ending. Offsets stay the same. */
+export function withLineFeeds(code: string, language: string | null): string {
+  const endsLines = /^(python|javascript|typescript|java|php)$/.test(language ?? '') || !code.includes('\n');
+  return endsLines && code.includes('\r') ? code.replace(/\r(?!\n)/g, '\n') : code;
+}

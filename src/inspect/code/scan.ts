@@ -2,7 +2,7 @@ import { SallyportError } from '../../core/errors.ts';
 import { detectLanguage } from './detect.ts';
 import { Excerpts, positionsIn } from './excerpts.ts';
 import { findHits, type Hit } from './find.ts';
-import { isProseFile, isTestFile, languageNamed } from './languages.ts';
+import { isProseFile, isTestFile, languageNamed, withLineFeeds } from './languages.ts';
 import { CODE_LIMITS } from './limits.ts';
 import { RuleSet } from './rule-set.ts';
 import { type CodeRuleOptions, type CodeScanResult, type CodeSource, type CodeViolation, SEVERITIES } from './types.ts';
@@ -41,8 +41,9 @@ export interface Inspection {
   excerpts: Excerpts;
 }
 
-export function inspectCode(code: string, source: CodeSource, rules: RuleSet): Inspection {
-  const language = detectLanguage(code, source);
+export function inspectCode(written: string, source: CodeSource, rules: RuleSet): Inspection {
+  const language = detectLanguage(written, source);
+  const code = withLineFeeds(written, language);
   try {
     if (code.length > CODE_LIMITS.sourceChars)
       throw new SallyportError('limit', `the code is longer than ${CODE_LIMITS.sourceChars} characters`);

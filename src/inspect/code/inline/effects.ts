@@ -7,7 +7,7 @@ import { joinPath, targetOf } from '../../paths.ts';
 import { isSecretName } from '../../text/secret-names.ts';
 import { connectTo, parseUrl } from '../../urls.ts';
 import { CallTable } from '../call-table.ts';
-import type { Language } from '../languages.ts';
+import { type Language, withLineFeeds } from '../languages.ts';
 import { familyOf, lex } from '../lex/index.ts';
 import type { Call } from '../read/events.ts';
 import { readCode } from '../read/index.ts';
@@ -158,7 +158,7 @@ export function effectsOfCode(code: string, language: Language, cwd: string, fac
   const recorder = new Recorder(language, cwd, facts);
   const operations = operationsOf(family);
   try {
-    readCode(lex(code, language).tokens, family, {
+    readCode(lex(withLineFeeds(code, language), language).tokens, family, {
       onCall(call) {
         for (const operation of operations.find(call) ?? []) operation(call, recorder);
       },
