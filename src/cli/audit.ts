@@ -95,6 +95,6 @@ function describeCall({
     review ? (review.approved ? 'approved' : 'rejected') : claim && `approved as ${claim.approval}`,
     outcome?.status === 'unknown' ? 'outcome unknown' : outcome?.status,
   ];
-  const what = truncate(typeof subject === 'string' ? subject : JSON.stringify(subject), 70);
+  const what = truncate(typeof subject === 'string' ? subject : JSON.stringify(subject ?? {}), 70);
   return `${start} ${paint(decision, printable(decision).padEnd(6))} ${printable(`${tool} ${what}`)}  ${paint('dim', printable(notes.filter(Boolean).join(', ')))}`;
 }

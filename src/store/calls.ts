@@ -1,3 +1,4 @@
+import { isRecord } from '../core/text.ts';
 import type { AuditRow } from './chain.ts';
 
 /** A decision with the rows that followed it. Its fields are those of the decision's payload. */
@@ -33,7 +34,10 @@ export async function* recordedCalls(rowsNewestFirst: AsyncIterable<AuditRow>): 
 /** A damaged payload must not hide the other rows; verifying reports it. */
 function readPayload(payload: string | null): object | undefined {
   try {
-    return JSON.parse(payload ?? '');
+    const data = JSON.parse(payload ?? '');
+    const { findings = [], tool = '', decision = '' } = data;
+    const isSound = findings.every(isRecord) && typeof tool === 'string' && typeof decision === 'string';
+    return isSound ? data : undefined;
   } catch {
     return undefined;
   }

@@ -13,6 +13,12 @@ const PAGE = 1000;
 const TIDY_EVERY = 64;
 const TIDY_ROWS = 5000;
 
+/** The driver cuts text at a NUL and aborts on bad UTF-8, so a row that may have been altered is read as bytes. */
+const ROW_AS_BYTES = `CAST(json_object('seq', CAST(seq AS NUMERIC), ${'stream time type call payload salt digest previous hash'
+  .split(' ')
+  .map((column) => `'${column}', CAST(${column} AS TEXT)`)
+  .join()}) AS BLOB)`;
+
 export interface SqliteOptions {
   /** SQLite has one write lock anyway, so the processes on one machine share a stream. */
   stream?: string;
@@ -154,12 +160,12 @@ class SqliteStore implements Store {
   }
 
   async *#rows({ newestFirst = false }: RowQuery = {}): AsyncIterable<AuditRow> {
-    const sql = `SELECT * FROM audit WHERE id ${newestFirst ? '< ? ORDER BY id DESC' : '> ? ORDER BY id'} LIMIT ${PAGE}`;
+    const sql = `SELECT id, ${ROW_AS_BYTES} AS bytes FROM audit WHERE id ${newestFirst ? '< ? ORDER BY id DESC' : '> ? ORDER BY id'} LIMIT ${PAGE}`;
     for (let from = (newestFirst ? 1 : -1) * Number.MAX_SAFE_INTEGER; ; ) {
-      const page = this.#db.all<AuditRow & { id: number }>(sql, from);
-      for (const { id, ...row } of page) {
+      const page = this.#db.all<{ id: number; bytes: ArrayBuffer }>(sql, from);
+      for (const { id, bytes } of page) {
         from = id;
-        yield row;
+        yield JSON.parse(Buffer.from(bytes).toString());
       }
       if (page.length < PAGE) return;
     }

@@ -145,3 +145,21 @@ test('a store from a newer release is refused', async () => {
   raw.exec('PRAGMA user_version = 99');
   await expect(openSqliteStore(`${state}/s.db`)).rejects.toThrow('newer Sallyport');
 });
+
+test.each([
+  "payload = payload || char(0) || 'more'",
+  "call = call || char(0) || 'more'",
+  "payload = CAST(x'7bff7d' AS TEXT)",
+  "time = CAST(x'ff' AS TEXT)",
+  'payload = \'{"findings":3,"tool":4}\'',
+])('a row with %s is named, and the record can still be listed', async (change) => {
+  const { state, cli } = project();
+  const store = await openSqliteStore(`${state}/sallyport.db`);
+  for (const call of ['a', 'b', 'c']) await store.append(entry(call));
+  await store.close();
+  new Database(`${state}/sallyport.db`).exec(
+    `DROP TRIGGER audit_is_append_only; UPDATE audit SET ${change} WHERE seq = 2`,
+  );
+  expect(cli(['audit', 'verify'])).toMatchObject({ status: 1, stdout: expect.stringContaining('row 2 of') });
+  expect(cli(['audit'])).toMatchObject({ status: 0, stderr: '' });
+});
