@@ -56,6 +56,8 @@ const SAVED = `{
 \t\t"gone": { "command": "no-such-program" },
 \t\t"off": { "command": "x", "disabled": true },
 \t\t"hosted": { "type": "http", "url": "https://mcp.example.org/" },
+\t\t"older": { "url": "http://localhost:1/sse" },
+\t\t"line": { "command": "node server.js --quiet" },
 \t\t"old": { "type": "sse", "url": "http://localhost:1/" },
 \t},
 }`.replaceAll('\n', '\r\n');
@@ -69,6 +71,7 @@ test.for([
   const { stdout } = scratch.cli(['init', '--mcp']);
   for (const told of ['off is disabled', 'hosted may need', 'old uses the retired', 'was not found: no-such-program'])
     expect(stdout).toContain(told);
+  for (const told of ['older uses the retired', 'line has its arguments in "command"']) expect(stdout).toContain(told);
   expect(readFileSync(file, 'utf8')).toContain('// Ours');
   expect(read(file).mcpServers.gone.args.slice(1, 3)).toEqual(['mcp', 'proxy']);
   expect(scratch.cli(['uninstall']).stdout).toContain('Restored');
@@ -107,4 +110,18 @@ test.for([
     status: 2,
     stderr: expect.stringContaining(cause),
   });
+});
+
+test.for([
+  ['XDG_STATE_HOME, which clients do not pass on', (base) => [{ XDG_STATE_HOME: `${base}/xdg` }, undefined]],
+  ['a server that is given another HOME', (base) => [{}, { HOME: `${base}/other` }]],
+])('requests reach the command line with %s', async ([, variables]) => {
+  const scratch = mcpProject();
+  const [own, given] = variables(scratch.base);
+  const env = { SALLYPORT_HOME: '', ...own };
+  const file = scratch.write('.mcp.json', JSON.stringify({ mcpServers: { notes: { ...entry(FIXTURE), env: given } } }));
+  scratch.cli(['init', '--mcp'], { env });
+  const { notes } = read(file).mcpServers;
+  await (await launch(scratch, { ...notes, env: { SALLYPORT_HOME: '', ...notes.env } })).call('drop_all');
+  expect(scratch.cli(['approvals'], { env }).stdout).toContain('drop_all of notes');
 });

@@ -15,6 +15,9 @@ export const HEADERS_VARIABLE = 'SALLYPORT_MCP_HEADERS';
 
 const LAUNCHER =
   /^(npx|bunx|uvx|uv|node|bun|deno|tsx|python[\d.]*|pipx|pnpm|yarn|npm|docker|podman|java|go|env|run|exec|dlx|tool)$/;
+/** A launcher's options whose value is not the server. */
+const TAKES_VALUE =
+  /^(-[evpwur]|--(env|env-file|volume|mount|name|network|platform|user|workdir|entrypoint|with|from|python|package|require|import))$/;
 const GENERIC = /^(index|main|cli|server|app|__main__|dist|build|src|lib|bin|out|\.|)$/;
 
 const PROJECT_FILES = ['.mcp.json', '.cursor/mcp.json', '.vscode/mcp.json', '.gemini/settings.json'];
@@ -60,7 +63,8 @@ export function specOf(name: string, given: unknown): ServerSpec {
     const folder = typeof cwd === 'string' ? withVariables(cwd) : undefined;
     return { command: withVariables(command), args: args.map(withVariables), env: filled(env), cwd: folder };
   }
-  if (type === 'sse') throw new SallyportError('usage', `${name} uses the retired SSE transport, not Streamable HTTP.`);
+  if (type === 'sse' || (type === undefined && /\/sse\/?(\?|$)/.test(String(entry.url ?? entry.serverUrl))))
+    throw new SallyportError('usage', `${name} uses the retired SSE transport, not Streamable HTTP.`);
   if (typeof urlOf(entry) === 'string')
     return { url: checkedUrl(withVariables(urlOf(entry))), headers: filled(headers) };
   throw new SallyportError('usage', `${name} needs a "command" with a list of "args", or a "url".`);
@@ -75,7 +79,10 @@ export function plainName(name: string): string {
 export function defaultName(spec: ServerSpec): string {
   if ('url' in spec) return plainName(new URL(spec.url).host);
   const words = [spec.command, ...spec.args];
-  let path = words.find((word) => !word.startsWith('-') && !LAUNCHER.test(basename(word))) ?? spec.command;
+  // A variable's value may be a secret, and the name is stored.
+  const isServer = (word: string, index: number): boolean =>
+    !/^-|=/.test(word) && !LAUNCHER.test(basename(word)) && !TAKES_VALUE.test(words[index - 1] ?? '');
+  let path = words.find(isServer) ?? spec.command;
   const stem = (): string => basename(path).replace(/(?<=.)@.*|\.(m|c)?[jt]s$|\.py$/, '');
   while (GENERIC.test(stem()) && !/^[./]$/.test(dirname(path))) path = dirname(path);
   return plainName(stem().slice(0, 60));

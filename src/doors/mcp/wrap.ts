@@ -1,9 +1,10 @@
 /** Puts the proxy in front of the servers of an `mcpServers` file, and takes it away again. */
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../core/digest.ts';
 import { messageOf, SallyportError } from '../../core/errors.ts';
-import type { Machine } from '../../gate/machine.ts';
+import { stateFolder } from '../../core/state-folder.ts';
+import { type Machine, realPath } from '../../gate/machine.ts';
 import { readSettingsFile, readStateMap, replaceFile, writeStateMap } from '../../gate/state-file.ts';
 import { classifyHost } from '../../inspect/urls.ts';
 import { parseJson } from '../hook/host.ts';
@@ -88,6 +89,9 @@ function checkedSpec(name: string, entry: Fields): ServerSpec {
   if (/sallyport\S* mcp (proxy|serve)\b/.test([entry.command, entry.args].flat().join(' ')))
     skip('already runs through Sallyport');
   const spec = specOf(name, entry);
+  // Some clients split such a line, each in its own way.
+  if ('command' in spec && /\s/.test(spec.command) && spec.args.length === 0 && !existsSync(spec.command))
+    skip('has its arguments in "command". Move them to "args"');
   const maySignIn = 'url' in spec && !entry.headers && classifyHost(new URL(spec.url).hostname) !== 'loopback';
   if (maySignIn || entry.oauth) skip('may need your client to sign in, which the proxy cannot do for it');
   return spec;
@@ -96,9 +100,12 @@ function checkedSpec(name: string, entry: Fields): ServerSpec {
 function wrappedEntry(name: string, entry: Fields, { program, policy }: Launch, machine: Machine): Fields {
   const isRemote = entry.command === undefined;
   const server = isRemote ? ['--url', urlOf(entry)] : ['--', entry.command, ...[entry.args ?? []].flat()];
+  // Clients pass on little more than HOME, and the proxy must find the store and policy that the command line uses.
+  const findsState =
+    realPath(stateFolder({ HOME: machine.home, ...(fields(entry.env) as NodeJS.ProcessEnv) })) === machine.state;
   const env = {
     ...fields(entry.env),
-    ...(process.env.SALLYPORT_HOME && { SALLYPORT_HOME: machine.state }),
+    ...((process.env.SALLYPORT_HOME || !findsState) && { SALLYPORT_HOME: machine.state }),
     ...(isRemote && entry.headers !== undefined && { [HEADERS_VARIABLE]: JSON.stringify(entry.headers) }),
   };
   return {
