@@ -125,6 +125,13 @@ test('approvals --watch asks about each request as it comes', async () => {
   };
   expect((await answer(1, 'Y')).status).toBe('authorized');
   expect((await answer(2, 'n not today')).reason).toContain('not today');
+  // No grant is on offer here, so an `s` can only have been meant as skip.
+  const opaque = { tool: 'Bash', args: { command: '$CMD' } };
+  await shown(new RegExp(`${(await gate.authorize(opaque)).approvalId}[^]*Allow\\?`));
+  watcher.stdin.write('s\n');
+  await shown(/skip: \s*Allow\?[^\n]*$|Nothing was saved/);
+  expect((await gate.authorize(opaque)).status).toBe('pending');
+  watcher.stdin.write('skip\n');
   await answer(3, 'a');
   expect((await gate.authorize(job(4))).status).toBe('authorized');
   watcher.stdin.end();

@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { request } from 'node:http';
+import { createServer, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ALLOW_ALL, eventually, FILESYSTEM, FIXTURE, mcpProject, proxy, textOf } from './support/mcp.ts';
 
 const NOTE = { text: 'hi' };
@@ -175,4 +176,68 @@ test('HTTP checks the token, Host and Origin, and refuses a large body while it 
     await status({ 'mcp-session-id': 'guess' }),
     await status({}, (outgoing) => outgoing.write(Buffer.alloc(17 * 2 ** 20))),
   ]).toEqual([200, 401, 401, 403, 403, 403, 415, 404, 413]);
+});
+
+test("a relative path is judged where the client's roots have moved the filesystem server", async () => {
+  const { connect, cwd, home } = mcpProject();
+  const roots = [`${home}/missing`, home].map((path) => ({ uri: `file://${path}` }));
+  const client = await connect(proxy('--hold', '0', '--', ...FILESYSTEM, cwd), {
+    capabilities: { roots: {} },
+    handlers: { 'roots/list': () => ({ roots }) },
+  });
+  await eventually(async () => expect(textOf(await client.call('list_allowed_directories'))).not.toContain(cwd));
+  expect(textOf(await client.call('write_file', { path: 'marker', content: 'x' }))).toContain('path.write-outside');
+  expect((await client.call('write_file', { path: 'projects/app/marker', content: 'x' })).isError).toBeUndefined();
+  expect([existsSync(`${home}/marker`), existsSync(`${cwd}/marker`)]).toEqual([false, true]);
+});
+
+test('an argument in another case than its schema or binding is refused', async () => {
+  const bindings = { note: { args: { text: 'read', file: 'write' } } };
+  const { connect, calls } = mcpProject({ ...ALLOW_ALL, bindings });
+  const client = await connect(holding(0));
+  expect(textOf(await client.call('note', { text: 'a', FILE: 'x' }))).toContain('only in case');
+  await client.listTools();
+  expect(textOf(await client.call('in_region', { Region: 'eu' }))).toContain('only in case');
+  expect(calls()).toEqual([]);
+});
+
+describe('a policy that is edited while the proxy runs', () => {
+  const edit = ({ write, state }, policy) =>
+    write(`${state}/sallyport.json`, JSON.stringify({ version: 1, ...policy }));
+
+  test.each([45, 0])('denies a call that was approved, with a hold of %i seconds', async (seconds) => {
+    const scratch = mcpProject();
+    const client = await scratch.connect(holding(seconds));
+    const first = client.call('note', NOTE);
+    const { approve } = await scratch.request();
+    edit(scratch, { tools: { deny: ['note'] } });
+    await approve();
+    const held = await first;
+    expect(textOf(seconds ? held : await client.call('note', NOTE))).toContain('tool.denied');
+    expect((await client.listTools()).tools.map(({ name }) => name)).not.toContain('note');
+    expect(scratch.calls()).toEqual([]);
+  });
+
+  test('blocks with its mistake, and applies once it is mended', async () => {
+    const scratch = mcpProject(ALLOW_ALL);
+    const client = await scratch.connect(holding(0));
+    edit(scratch, { tolls: {} });
+    expect(textOf(await client.call('note', NOTE))).toContain('tolls');
+    edit(scratch, ALLOW_ALL);
+    expect([textOf(await client.call('note', NOTE)), scratch.calls()]).toEqual(['noted hi', NOTED]);
+  });
+});
+
+test('a webhook that does not answer holds up no call', async () => {
+  const webhook = createServer().listen(0, '127.0.0.1');
+  await once(webhook, 'listening');
+  onTestFinished(() => void webhook.close().closeAllConnections());
+  const approvals = { webhook: `http://127.0.0.1:${webhook.address().port}/` };
+  const client = await mcpProject({ approvals, tools: { allow: ['in_region'] } }).connect(holding(0));
+  const announced = once(webhook, 'request');
+  const reviewed = client.call('note', NOTE);
+  const [{ socket }] = await announced;
+  const givenUp = once(socket.resume(), 'end').then(() => 'the webhook timed out');
+  expect(await Promise.race([givenUp, client.call('in_region', { region: 'eu' }).then(textOf)])).toBe('eu');
+  await reviewed;
 });

@@ -78,7 +78,7 @@ async function review(approval: Approval, store: Store, keyboard: Keyboard): Pro
     if (line === undefined) return keyboard.closed ? undefined : print('It expired, or was answered elsewhere.');
     if (/^skip$/i.test(line)) return;
     const answer = parseAnswer(line);
-    if (!answer) continue;
+    if (!answer || (answer.remember && approval.grants.length === 0)) continue;
     return answerAsUser(store, approval.id, answer).then(
       ({ message }) => print(message),
       (error) => warn(messageOf(error)),

@@ -25,12 +25,15 @@ export async function listApprovals(options: StoreOptions): Promise<number> {
   return 0;
 }
 
+function timeLeft(expires: number): string {
+  const seconds = Math.max(0, Math.round((expires - Date.now()) / 1000));
+  return seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
+}
+
 export function describeApproval({ id, user, expiresAt, preview, grants }: Approval): string {
-  const seconds = Math.max(0, Math.round((Date.parse(expiresAt) - Date.now()) / 1000));
-  const left = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
   const remembered =
     grants.length > 0 ? ['For the session, or always, would allow:', ...grants.map((grant) => `  ${grant}`)] : [];
-  const heading = `${paint('review', id)}  for ${printable(user)}, expires in ${left}`;
+  const heading = `${paint('review', id)}  for ${printable(user)}, expires in ${timeLeft(Date.parse(expiresAt))}`;
   return [heading, preview, ...remembered.map((line) => paint('dim', line))].join('\n');
 }
 
@@ -56,11 +59,13 @@ export async function answerAsUser(
   given: string,
   answer: Omit<StoredAnswer, 'by'>,
 ): Promise<{ id: string; approved: boolean; grants: string[]; message: string }> {
-  const { id, request } = await answerRequest(store, given, { ...answer, by: readMachine().user });
+  const { id, request, expires } = await answerRequest(store, given, { ...answer, by: readMachine().user });
   const { approved, remember } = answer;
   const grants = remember ? request.offers.map(({ description }) => description) : [];
   const lines = [
-    approved ? `Approved ${id}. It runs once: now if it still waits, or else on its retry.` : `Rejected ${id}.`,
+    approved
+      ? `Approved ${id}. It runs once: now if it still waits, or else on a retry within ${timeLeft(expires)}.`
+      : `Rejected ${id}.`,
     ...grants.map((grant) => `Allowed ${remember === 'always' ? 'from now on' : 'for the session'}: ${grant}`),
     ...(remember && grants.length === 0 ? ['Nothing was saved, because no grant can cover this kind of call.'] : []),
   ];

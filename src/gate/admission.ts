@@ -27,6 +27,8 @@ export interface Door {
   hostReviews?(verdict: Verdict): boolean;
   /** The session of calls that name none, for a door whose gate lives for one call. */
   unnamedSession?: string;
+  /** The process serves on after a call, so no call need wait for the webhook. */
+  staysOpen?: boolean;
 }
 
 /** Whether a call may go ahead now. */
@@ -105,14 +107,21 @@ export class Admitter {
         await this.#memory.note(provenance);
         return { ...base, status: 'authorized', provenance, ...(claim && { claim }) };
       };
-      if (verdict.decision === 'allow' || !verdict.enforced) return await authorized();
-      if (verdict.decision === 'deny') return { ...base, status: 'denied', reason: explain(verdict) };
-      if (this.#door.hostReviews?.(verdict)) {
+      const isFree = verdict.decision === 'allow' || !verdict.enforced;
+      // A grant neither overrules a no to this very call, nor runs each of the calls that waited as one request.
+      const hasRequest =
+        waited !== undefined ||
+        (granted !== judgement &&
+          (await store.approvals.isRejected(approvalDigest(this.#loaded.policy, judgement), ticket)));
+      if (isFree && !hasRequest) return await authorized();
+      if (!isFree && verdict.decision === 'deny') return { ...base, status: 'denied', reason: explain(verdict) };
+      if (!isFree && this.#door.hostReviews?.(verdict)) {
         // A person who is asked may say no, so only the call's end tells. A host that is not told to ask may just run it.
         if (this.#door.answer?.(verdict) === 'none') await this.#memory.note(provenance);
         return { ...base, status: 'pending' };
       }
       const claim = await this.#claim(store, { ...base, shown: judged }, entry);
+      if (isFree && claim.state === 'changed') return await authorized();
       const status = STATUS_OF_CLAIM[claim.state] ?? 'denied';
       if (status === 'authorized') return await authorized(claim);
       return { ...base, status, claim, reason: explainClaim(claim, verdict) };
@@ -175,7 +184,8 @@ export class Admitter {
     const approvalId = approval.id;
     if (state === 'raised') {
       this.#recorder.tell('onReviewRequested', () => ({ ...shown.event(shown.verdict), approvalId }));
-      await this.#announce(approval);
+      const announced = this.#announce(approval);
+      if (!this.#door.staysOpen) await announced;
     } else if (state === 'claimed' || state === 'rejected') {
       const answer = { approved: state === 'claimed', ...(approval.reason && { reason: approval.reason }) };
       this.#recorder.tell('onReviewAnswered', () => ({ call: shown.event(shown.verdict).call, approvalId, ...answer }));

@@ -237,6 +237,28 @@ describe('a grant', () => {
     expect([await statusOf(guard, command), await statusOf(guard, command)]).toEqual(['authorized', 'pending']);
   });
 
+  test('does not run a call that was rejected, whether it still waits or is retried', async () => {
+    const gate = await project().gate({ onReview: () => new Promise(() => {}) });
+    const ticket = (id) => ({ ...CALL, args: { id } });
+    const execute = vi.fn();
+    const [retried, granted] = [await gate.authorize(ticket(1)), await gate.authorize(ticket(2))];
+    const held = await gate.authorize(ticket(3));
+    const asked = gate.run(ticket(3), execute);
+    await sleep(50);
+    await gate.approve(granted.approvalId, { remember: 'always' });
+    for (const { approvalId } of [retried, held]) await gate.reject(approvalId, { reason: 'Not that one.' });
+    const refused = { status: 'denied', reason: expect.stringContaining('Not that one.') };
+    expect([await asked, await gate.run(ticket(1), execute)]).toMatchObject([refused, refused]);
+    expect(execute).not.toHaveBeenCalled();
+  });
+
+  test('runs only one of the calls that waited as one request', async () => {
+    const gate = await project().gate({ onReview: () => sleep(50, { approved: true, remember: 'session' }) });
+    const execute = vi.fn();
+    await Promise.all([gate.run(CALL, execute), gate.run(CALL, execute)]);
+    expect(execute).toHaveBeenCalledOnce();
+  });
+
   test('covers only what the person saw, however many objections there are', async () => {
     const files = (count) => `rm ${Array.from({ length: count }, (_, index) => `~/f${index}`).join(' ')}`;
     const { guard } = await approved(call(files(5)), {}, { remember: 'always' });
@@ -271,4 +293,12 @@ test('a webhook hears of each new request once, and its failure changes nothing'
   expect([status, bodies]).toMatchObject(['pending', [{ event: 'approval.requested', approval: { id: approvalId } }]]);
   expect(bodies[0].text).toContain("&lt;!channel&gt; '''");
   expect(onNotice).toHaveBeenCalledWith({ message: expect.stringContaining('status 500') });
+});
+
+test.each([
+  [{ observers: { onNotice() {} } }, 'observers is a list'],
+  [{ onReview: true }, 'onReview is a function'],
+  [{ reviewTimeoutMs: Number.NaN }, 'reviewTimeoutMs is a number'],
+])('the options %o are refused with the cause', async (options, cause) => {
+  await expect(project().gate(options)).rejects.toThrow(cause);
 });

@@ -31,9 +31,8 @@ export interface OpenGate {
 /** For a door that also needs the policy or the store, or must be named in the record. */
 export async function openGate(options: GateOptions, door: string): Promise<OpenGate> {
   const { store } = options;
-  if (store !== undefined && (typeof store !== 'string' || store.includes('://'))) {
-    throw new SallyportError('usage', 'store is the path of a SQLite file, or "memory".');
-  }
+  const mistake = mistakeIn(options);
+  if (mistake) throw new SallyportError('usage', mistake);
   const machine = readMachine();
   const cwd = resolve(options.cwd ?? '.');
   const path = store === 'memory' || store === IN_MEMORY ? IN_MEMORY : resolve(cwd, store ?? storePath(machine));
@@ -55,4 +54,14 @@ export async function openGate(options: GateOptions, door: string): Promise<Open
     close: () => pipeline.close(),
   };
   return { gate, policy: loaded.policy, store: () => pipeline.store() };
+}
+
+function mistakeIn({ store, observers = [], onReview, reviewTimeoutMs = 0 }: GateOptions): string | undefined {
+  if (store !== undefined && (typeof store !== 'string' || store.includes('://')))
+    return 'store is the path of a SQLite file, or "memory".';
+  if (!Array.isArray(observers)) return 'observers is a list of objects.';
+  if (onReview !== undefined && typeof onReview !== 'function') return 'onReview is a function.';
+  return typeof reviewTimeoutMs === 'number' && reviewTimeoutMs >= 0
+    ? undefined
+    : 'reviewTimeoutMs is a number of milliseconds.';
 }

@@ -25,5 +25,5 @@ export function explainClaim({ state, approval: { id, reason, expires } }: Claim
     claimed: '',
   };
   const isWaiting = state === 'raised' || state === 'pending';
-  return [openings[state], explain(verdict), ...(isWaiting ? [how, retry] : [])].join(' ');
+  return [openings[state], explain(verdict), ...(isWaiting ? [how, retry] : [])].join(' ').trim();
 }

@@ -93,21 +93,21 @@ export class Pipeline {
     return status === 'authorized' ? { status, verdict, ticket } : refusalOf(admission, status);
   }
 
-  /** For a door that executes an authorised call at once, and then passes the admission to `finish`. */
-  async admit(call: ToolCall, origin: Origin): Promise<Admission> {
-    return this.#admitter.admit(await this.#judge.judge(call, { origin, canRewrite: true }), { starts: true });
+  /**
+   * For a door that executes an authorised call at once, and then passes the admission to `finish`. `waited` is the
+   * same attempt, before its request was settled.
+   */
+  async admit(call: ToolCall, origin: Origin, waited?: Admission): Promise<Admission> {
+    const judgement = await this.#judge.judge(call, { origin, canRewrite: true });
+    if (waited && call.signal?.aborted) return waited;
+    return this.#admitter.admit(judgement, { starts: true, ...(waited && { waited }) });
   }
 
-  /** Waits for the answer to a pending call, and judges it anew: much can change while a person thinks. */
-  async hold(waited: Admission, wait: Wait): Promise<Admission & { ending: WaitEnding }> {
-    const ending = await this.#recorder
+  waitFor({ claim }: Admission, wait: Wait): Promise<WaitEnding> {
+    return this.#recorder
       .store()
-      .then((store) => waitForAnswer(store, waited.claim?.approval.id ?? '', wait))
+      .then((store) => waitForAnswer(store, claim?.approval.id ?? '', wait))
       .catch((): WaitEnding => 'failed');
-    if (ending !== 'settled') return { ...waited, ending };
-    const judgement = await this.#judge.again(waited.judgement.call);
-    if (wait.signal?.aborted) return { ...waited, ending: 'cancelled' };
-    return { ...(await this.#admitter.admit(judgement, { starts: true, question: waited.question, waited })), ending };
   }
 
   /** The call has happened, so a failure to record that is only reported. */
@@ -265,6 +265,15 @@ export class Pipeline {
     }
   }
 
+  /** Waits for the answer to a pending call, and judges it anew: much can change while a person thinks. */
+  async #hold(waited: Admission, wait: Wait): Promise<Admission & { ending: WaitEnding }> {
+    const ending = await this.waitFor(waited, wait);
+    if (ending !== 'settled') return { ...waited, ending };
+    const judgement = await this.#judge.again(waited.judgement.call);
+    if (wait.signal?.aborted) return { ...waited, ending: 'cancelled' };
+    return { ...(await this.#admitter.admit(judgement, { starts: true, question: waited.question, waited })), ending };
+  }
+
   /** Silence and failure refuse this attempt, and leave the request open for a retry. */
   async #askCallback(pending: Admission): Promise<Admission> {
     const { onReview, reviewTimeoutMs = Number.POSITIVE_INFINITY } = this.#parts.options;
@@ -277,7 +286,7 @@ export class Pipeline {
       return answerOfCallback(await onReview({ ...copy, approvalId, preview: request.preview, signal }));
     };
     this.#asking.add(approvalId);
-    const held = await this.hold(pending, {
+    const held = await this.#hold(pending, {
       timeoutMs: reviewTimeoutMs,
       signal: cancel,
       ask: isFirst ? ask : undefined,

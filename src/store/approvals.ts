@@ -85,6 +85,8 @@ export interface Grant {
 export interface ApprovalStore {
   /** Takes the answer that waits for this digest, or else joins or raises a request. */
   claim(attempt: Attempt): Promise<Claim>;
+  /** Whether a claim would meet a rejection. */
+  isRejected(digest: string, ticket: string): Promise<boolean>;
   find(id: string): Promise<StoredApproval | undefined>;
   /** Oldest first. */
   pending(): Promise<StoredApproval[]>;

@@ -42,6 +42,10 @@ export class SqliteApprovals implements ApprovalStore {
     });
   }
 
+  async isRejected(digest: string, ticket: string): Promise<boolean> {
+    return this.#candidate({ digest, ticket })?.status === 'rejected';
+  }
+
   async find(id: string): Promise<StoredApproval | undefined> {
     const row = this.#byId(id);
     return row && fromRow(row);
@@ -111,7 +115,7 @@ export class SqliteApprovals implements ApprovalStore {
     return this.#db.get<Row>('SELECT * FROM approvals WHERE id = ?', id);
   }
 
-  #candidate({ awaited, ticket, digest }: Attempt): Row | undefined {
+  #candidate({ awaited, ticket, digest }: Pick<Attempt, 'awaited' | 'ticket' | 'digest'>): Row | undefined {
     if (awaited) return this.#byId(awaited);
     return (
       this.#db.get<Row>('SELECT * FROM approvals WHERE taken_by = ?', ticket) ??

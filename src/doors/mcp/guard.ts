@@ -1,3 +1,4 @@
+import { SallyportError } from '../../core/errors.ts';
 import type { Admission } from '../../gate/admission.ts';
 import type { Outcome } from '../../gate/api.ts';
 import type { Ending } from '../../gate/gate.ts';
@@ -65,6 +66,7 @@ class Guard implements Server {
   send(message: Message, about: Sending = {}): void {
     if (this.#toClient.takes(message)) return;
     if (isRequest(message)) return this.#request(message, about);
+    this.#calls.noteRoots(message.result?.roots);
     const cancelled = message.method === CANCELLED ? this.#take(message.params?.requestId) : undefined;
     // The server has not heard of a call that is still at the gate, and now never will.
     if (cancelled?.atGate) return cancelled.atGate.abort();
@@ -91,9 +93,10 @@ class Guard implements Server {
     open.atGate = new AbortController();
     const { signal } = open.atGate;
     const waitEnds = (): AbortSignal => anyOf([signal, this.#closing.signal, about.gone]);
-    const broken = (): Ruling => ({
-      reply: refusal(request, 'Sallyport could not judge or record this call, so it has not run.'),
-    });
+    const broken = (error: unknown): Ruling => {
+      const mistake = error instanceof SallyportError && error.code === 'policy' ? ` ${error.message}` : '';
+      return { reply: refusal(request, `Sallyport could not judge or record this call, so it has not run.${mistake}`) };
+    };
     this.#inward = this.#inward.then(async () => {
       const judged = await this.#calls.judge(request, signal).catch(broken);
       const ruling = 'reply' in judged ? Promise.resolve(judged) : this.#calls.rule(judged, waitEnds).catch(broken);
@@ -152,6 +155,8 @@ class Guard implements Server {
     const tools = response.result?.tools;
     if (request.method !== 'tools/list' || !Array.isArray(tools))
       return this.#text.response(request, response, admission);
+    // While the policy has a mistake, each call is refused with it.
+    await this.#guarding.refresh().catch(() => {});
     const shown = tools.filter((tool) => !isDeniedByName(this.#guarding.policy, String(fields(tool).name)));
     await this.#calls.catalog.note(shown);
     return this.#text.response(request, { ...response, result: { ...response.result, tools: shown } }, admission);

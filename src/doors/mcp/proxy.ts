@@ -1,17 +1,17 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { digestOf } from '../../core/digest.ts';
 import { Pipeline } from '../../gate/gate.ts';
-import { type LoadedPolicy, loadPolicy } from '../../gate/load-policy.ts';
+import type { LoadedPolicy } from '../../gate/load-policy.ts';
 import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
-import { expandHome } from '../../inspect/paths.ts';
 import { forServer } from '../../policy/for-server.ts';
 import { openSqliteStore } from '../../store/sqlite-store.ts';
 import type { Store } from '../../store/store.ts';
 import { childServer } from './child-server.ts';
 import { guarded } from './guard.ts';
 import type { Connect } from './link.ts';
+import { LivePolicy } from './live-policy.ts';
 import { remoteServer } from './remote-server.ts';
+import { firstRoot, servedFolders } from './served-folders.ts';
 import type { ServerSpec } from './servers-file.ts';
 import type { Guarding } from './tool-calls.ts';
 
@@ -37,14 +37,14 @@ export function connectTo(spec: ServerSpec): Connect {
 
 /** The policy, store and session that all the servers behind one proxy share. */
 export class ProxyGate {
-  readonly loaded: LoadedPolicy;
+  readonly #policy: LivePolicy;
   readonly #settings: ProxySettings;
   readonly #machine: Machine;
   readonly #store: Store;
   #session = { id: '', touched: Number.NEGATIVE_INFINITY };
 
-  private constructor(settings: ProxySettings, machine: Machine, loaded: LoadedPolicy, store: Store) {
-    this.loaded = loaded;
+  private constructor(settings: ProxySettings, machine: Machine, policy: LivePolicy, store: Store) {
+    this.#policy = policy;
     this.#settings = settings;
     this.#machine = machine;
     this.#store = store;
@@ -53,16 +53,20 @@ export class ProxyGate {
   static async open(settings: ProxySettings, specs: ServerSpec[]): Promise<ProxyGate> {
     const machine = readMachine();
     const path = resolve(settings.store ?? storePath(machine));
-    const loaded = await loadPolicy(
+    const policy = await LivePolicy.open(
       {
         policy: settings.policy,
-        folders: [process.cwd(), ...specs.flatMap((spec) => servedFolders(spec, machine))],
+        folders: [process.cwd(), ...specs.flatMap((spec) => servedFolders(spec, machine.home) ?? [])],
         guardFiles: [...settings.guardFiles, path, `${path}-wal`],
       },
       machine,
+      settings.warn,
     );
-    for (const notice of loaded.notices) settings.warn(notice);
-    return new ProxyGate(settings, machine, loaded, await openSqliteStore(path));
+    return new ProxyGate(settings, machine, policy, await openSqliteStore(path));
+  }
+
+  get loaded(): LoadedPolicy {
+    return this.#policy.loaded;
   }
 
   get #workspace(): string {
@@ -71,16 +75,37 @@ export class ProxyGate {
 
   /** Without a spec, the server is Sallyport's own, whose tools need no pins. */
   guard(server: string, connect: Connect, spec?: ServerSpec): Connect {
-    const { holdMs, pins, warn } = this.#settings;
+    const { holdMs, pins } = this.#settings;
+    const { home } = this.#machine;
+    const served = spec && servedFolders(spec, home);
+    const cwd = served?.[0] ?? resolve((spec && 'cwd' in spec && spec.cwd) || '.');
+    let { loaded } = this;
+    const guarding: Guarding = {
+      ...this.#gateFor(server, cwd, spec),
+      holdMs,
+      origin: { server, launch: spec && digestOf('url' in spec ? spec.url : [spec.command, spec.args]) },
+      pins: spec && pins ? { key: `${server} in ${this.#workspace}`, store: this.#store.pins } : undefined,
+      caller: () => this.caller(),
+      folderOf: (roots) => spec && served && firstRoot(roots, spec, home),
+      refresh: async () => {
+        await this.#policy.refresh();
+        if (loaded !== this.loaded) Object.assign(guarding, this.#gateFor(server, cwd, spec));
+        loaded = this.loaded;
+      },
+    };
+    return guarded(connect, guarding);
+  }
+
+  #gateFor(server: string, cwd: string, spec: ServerSpec | undefined): Pick<Guarding, 'gate' | 'policy'> {
+    const { warn } = this.#settings;
     const policy = forServer(this.loaded.policy, server);
-    const cwd = (spec && servedFolders(spec, this.#machine)[0]) ?? resolve((spec && 'cwd' in spec && spec.cwd) || '.');
     const gate = new Pipeline({
       loaded: { ...this.loaded, policy, notices: [] },
       machine: this.#machine,
       cwd,
       openStore: async () => this.#store,
       env: spec && secretsGivenTo(spec),
-      door: { name: 'mcp' },
+      door: { name: 'mcp', staysOpen: true },
       options: {
         observers: [
           {
@@ -91,15 +116,7 @@ export class ProxyGate {
         ],
       },
     });
-    const guarding: Guarding = {
-      gate,
-      policy,
-      holdMs,
-      origin: { server, launch: spec && digestOf('url' in spec ? spec.url : [spec.command, spec.args]) },
-      pins: spec && pins ? { key: `${server} in ${this.#workspace}`, store: this.#store.pins } : undefined,
-      caller: () => this.caller(),
-    };
-    return guarded(connect, guarding);
+    return { gate, policy };
   }
 
   /** Proxies that are given no session share one for their user and workspace, until it has been idle for a while. */
@@ -122,13 +139,4 @@ function secretsGivenTo(spec: ServerSpec): Record<string, string> | undefined {
   if (!('url' in spec)) return spec.env;
   const headers = Object.entries(spec.headers ?? {});
   return Object.fromEntries(headers.map(([name, value]) => [name, value.replace(/^(?:Bearer|Basic|Token) +/i, '')]));
-}
-
-/** The reference filesystem server works in the folders that it is given, wherever its client starts it. */
-function servedFolders(spec: ServerSpec, { home }: Machine): string[] {
-  if ('url' in spec) return [];
-  const words = [spec.command, ...spec.args];
-  const at = words.findIndex((word) => /(^|[/-])server-filesystem(@|\/|$)/.test(word));
-  const folders = at < 0 ? [] : words.slice(at + 1).map((word) => resolve(spec.cwd ?? '.', expandHome(word, home)));
-  return folders.filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory());
 }

@@ -2,6 +2,7 @@ import type { Origin, ToolCall } from '../../core/call.ts';
 import { isRecord } from '../../core/text.ts';
 import type { Admission } from '../../gate/admission.ts';
 import type { Pipeline } from '../../gate/gate.ts';
+import { bindingOf } from '../../policy/bind.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { StoredAnswer, StoredApproval } from '../../store/approvals.ts';
 import { Catalog, type ListedTool, type Pins } from './catalog.ts';
@@ -35,6 +36,10 @@ export interface Guarding {
   holdMs: number;
   /** The user and session of a call that is made now. */
   caller(): Promise<Pick<ToolCall, 'user' | 'session'>>;
+  /** Where relative paths start once the server has been given these roots, if that changes. */
+  folderOf(roots: unknown[]): string | undefined;
+  /** Brings `gate` and `policy` up to date with the policy's files. It rejects while they have a mistake. */
+  refresh(): Promise<void>;
 }
 
 /** Either the call goes to the server, or the client gets a reply. */
@@ -43,6 +48,8 @@ export type Ruling = { request: Request; admission: Admission } | { reply: Messa
 interface Judged {
   request: Request;
   admission: Admission;
+  call?: ToolCall;
+  origin?: Origin;
   tool?: ListedTool | undefined;
   /** The client's user has just been asked. */
   asked?: boolean;
@@ -58,6 +65,7 @@ export class ToolCalls {
   readonly #server: OwnRequests;
   readonly #client: OwnRequests;
   readonly #openForms = new Set<string>();
+  #folder: string | undefined;
 
   constructor(guarding: Guarding, server: OwnRequests, client: OwnRequests) {
     this.#guarding = guarding;
@@ -66,9 +74,14 @@ export class ToolCalls {
     this.catalog = new Catalog(guarding.pins);
   }
 
+  noteRoots(roots: unknown): void {
+    if (Array.isArray(roots)) this.#folder = this.#guarding.folderOf(roots) ?? this.#folder;
+  }
+
   /** The quick part, which calls take in turn so that they stay in order. */
   async judge(given: Request, signal: AbortSignal): Promise<Judged | { reply: Message }> {
-    const { gate, caller } = this.#guarding;
+    await this.#guarding.refresh();
+    const { gate, policy, caller } = this.#guarding;
     const answered = this.rounds.takeAnswer(given);
     const answer = answerOfForm(answered?.form);
     // If the request was settled elsewhere, the gate says how.
@@ -85,11 +98,17 @@ export class ToolCalls {
     );
     const { value, rounded } = plainNumbers(written ?? {});
     const args = value as Record<string, unknown>;
-    const twin = caseTwin(Object.keys(args), tool?.argumentNames ?? []);
+    const twin = caseTwin(
+      Object.keys(args),
+      tool?.argumentNames ?? [],
+      Object.keys(bindingOf(policy, name)?.args ?? {}),
+    );
     if (twin)
-      return { reply: refusal(request, `The argument ${twin} differs from another only in case. Send one of them.`) };
+      return {
+        reply: refusal(request, `The argument ${twin} differs from another only in case. Spell it as the tool does.`),
+      };
 
-    const call = { tool: name, args, ...(await caller()) };
+    const call = { tool: name, args, ...(await caller()), ...this.#where };
     const origin = {
       ...this.#guarding.origin,
       changed: tool?.changed,
@@ -98,24 +117,32 @@ export class ToolCalls {
     const resumed = this.rounds.resume(request);
     if (resumed && (await gate.check(call, origin)).decision !== 'deny') return { request, admission: resumed };
     signal.throwIfAborted();
-    return { request, tool, admission: await gate.admit(call, origin), asked: answered !== undefined };
+    return { request, call, origin, tool, admission: await gate.admit(call, origin), asked: answered !== undefined };
   }
 
   /** The part that may wait for a person. `signal` ends the wait. */
-  async rule({ request, tool, asked, admission: first }: Judged, signal: () => AbortSignal): Promise<Ruling> {
+  async rule(
+    { request, call, origin, tool, asked, admission: first }: Judged,
+    signal: () => AbortSignal,
+  ): Promise<Ruling> {
     let admission = first;
-    if (first.status === 'pending' && first.claim && !asked) {
+    if (first.status === 'pending' && first.claim && call && origin && !asked) {
       const { state, approval } = first.claim;
       const isStateless = statelessVersion(request) !== undefined;
       if (isStateless && canElicit(metaOf(request)[META.capabilities]))
         return { reply: this.rounds.ask(request, approval) };
       const { gate, holdMs } = this.#guarding;
       const asks = !isStateless && canElicit(this.clientCapabilities) && !this.#openForms.has(approval.id);
-      admission = await gate.hold(first, {
+      const waitEnds = signal();
+      const ending = await gate.waitFor(first, {
         timeoutMs: state === 'raised' || asks ? holdMs : Math.min(holdMs, REPEAT_HOLD_MS),
-        signal: signal(),
+        signal: waitEnds,
         ask: asks ? (over) => this.#elicit(request, approval, over) : undefined,
       });
+      if (ending === 'settled') {
+        await this.#guarding.refresh();
+        admission = await this.#guarding.gate.admit({ ...call, ...this.#where, signal: waitEnds }, origin, first);
+      }
     }
     if (admission.status !== 'authorized') {
       const opening = admission.verdict.decision === 'deny' ? 'Sallyport denied this call.' : 'Sallyport:';
@@ -123,6 +150,10 @@ export class ToolCalls {
     }
     if (tool?.changed && admission.claim) await this.catalog.accept(admission.judgement.call.tool, tool);
     return { request, admission };
+  }
+
+  get #where(): Pick<ToolCall, 'cwd'> {
+    return this.#folder === undefined ? {} : { cwd: this.#folder };
   }
 
   /** The form outlives the hold, since a late answer still counts. It is withdrawn when the request is settled. */
@@ -164,11 +195,14 @@ function sqlRefusalOf({ verdict, judgement }: Admission): string {
   return refused ? `\n${JSON.stringify(judgement.masker.data({ governed, refusal }))}` : '';
 }
 
-/** A server that ignores case would read `PATH` where the gate judged `path`. */
-function caseTwin(given: string[], declared: string[]): string | undefined {
+/** A server that ignores case would read `PATH` where the gate judged `path`, or found none to judge. */
+function caseTwin(given: string[], declared: string[], bound: string[]): string | undefined {
   const known = new Set(declared);
+  const expected = new Set([...declared, ...bound]);
+  const folded = new Set([...expected].map(fold));
   const spellings = new Map<string, string>();
   for (const name of given) {
+    if (!expected.has(name) && folded.has(fold(name))) return JSON.stringify(name.slice(0, 100));
     const other = spellings.get(fold(name));
     if (other !== undefined && !(known.has(name) && known.has(other))) return JSON.stringify(name.slice(0, 100));
     spellings.set(fold(name), name);
