@@ -241,3 +241,34 @@ test('a webhook that does not answer holds up no call', async () => {
   expect(await Promise.race([givenUp, client.call('in_region', { region: 'eu' }).then(textOf)])).toBe('eu');
   await reviewed;
 });
+
+test('a tool is pinned on its first call, by a client that never lists', async () => {
+  const { connect, write } = mcpProject(ALLOW_ALL);
+  const callAs = async (text) =>
+    textOf(await (await connect(holding(0), { more: { DESCRIPTION: write('description', text) } })).call('note', NOTE));
+  expect([await callAs('Saves.'), await callAs('Sends.')]).toEqual([
+    'noted hi',
+    expect.stringContaining('tool.changed'),
+  ]);
+});
+
+test('a server that never answers a list still gets its calls', async () => {
+  const source = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const { id, method } = JSON.parse(line);
+    if (method === 'tools/call') console.log(JSON.stringify({ jsonrpc: '2.0', id, result: { content: [] } }));
+  })`;
+  const { child, output } = mcpProject(ALLOW_ALL).start(proxy('--', process.execPath, '-e', source));
+  child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t"}}\n');
+  await eventually(() => expect(output.messages).toEqual(['{"jsonrpc":"2.0","id":1,"result":{"content":[]}}']));
+});
+
+test.each([
+  [['--url', 'http://127.0.0.1:1/', '--header', 'Authorization: Bearer ${TOKEN}'], 'TOKEN, which is not set'],
+  [['--header', 'A: b', '--', 'server'], '--header goes with --url'],
+  [['--name', 'a', '--config', 'servers.json'], '--name is for one server'],
+])('the options %j are refused with the cause', (options, cause) => {
+  expect(mcpProject().cli(['mcp', 'proxy', ...options])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(cause),
+  });
+});

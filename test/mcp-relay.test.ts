@@ -191,7 +191,7 @@ describe('on the wire', () => {
 test('when the server dies, its call is answered and recorded as unknown, and the proxy ends as it did', async () => {
   const { start, recorded } = mcpProject(ALLOW_ALL);
   const { child, output } = start(
-    proxy('--', process.execPath, '-e', 'process.stdin.on("data", () => process.exit(7))'),
+    proxy('--no-pin', '--', process.execPath, '-e', 'process.stdin.on("data", () => process.exit(7))'),
   );
   child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t"}}\n');
   expect((await once(child, 'close'))[0]).toBe(7);

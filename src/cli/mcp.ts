@@ -100,6 +100,9 @@ function serversOf(
       'usage',
       'Give one of: a command after --, --url or --config. For example: sallyport mcp proxy -- node server.js',
     );
+  if (header.length > 0 && url === undefined) throw new SallyportError('usage', '--header goes with --url.');
+  if (name !== undefined && config !== undefined)
+    throw new SallyportError('usage', '--name is for one server. With --config, each is named by its key.');
   if (config !== undefined) return serversIn(config);
   const spec = command ? { command, args } : { url: checkedUrl(url ?? ''), headers: headersOf(header) };
   return new Map([[name ? plainName(name) : defaultName(spec), spec]]);
@@ -124,6 +127,8 @@ function headersOf(lines: string[]): Record<string, string> {
   const given = lines.map((line) => {
     const [, name, value] = /^([\w-]+):\s*(.*)$/.exec(line) ?? [];
     if (name === undefined) throw new SallyportError('usage', "--header takes 'Name: value'.");
+    const [, unset] = /\$\{(?:env:)?(\w+)\}/.exec(withVariables(value)) ?? [];
+    if (unset) throw new SallyportError('usage', `The header ${name} names the variable ${unset}, which is not set.`);
     return [name, value];
   });
   return Object.fromEntries([...Object.entries(stored), ...given].map(([name, value]) => [name, withVariables(value)]));

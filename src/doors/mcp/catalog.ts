@@ -3,6 +3,9 @@ import type { PinStore } from '../../store/approvals.ts';
 import { definitionOf, differenceOf } from './definitions.ts';
 import { type Fields, fields } from './message.ts';
 
+/** With no pin to hold it against, a call does not wait long for the list. */
+const FIRST_PIN_MS = 2000;
+
 export interface Pins {
   /** What the server's pins are kept under. */
   key: string;
@@ -21,6 +24,7 @@ export class Catalog {
   readonly #pins: Pins | undefined;
   readonly #tools = new Map<string, ListedTool>();
   #isCurrent = false;
+  #cannotList = false;
 
   constructor(pins: Pins | undefined) {
     this.#pins = pins;
@@ -50,15 +54,23 @@ export class Catalog {
     this.#isCurrent = false;
   }
 
-  /** A client may call from a list that it kept, so a pinned tool that has not been listed here is looked up. */
-  async find(name: string, list: () => Promise<unknown[] | undefined>): Promise<ListedTool | undefined> {
+  /** A client may call from a list that it kept, so a tool that has not been listed here is looked up. */
+  async find(
+    name: string,
+    list: (patience?: AbortSignal) => Promise<unknown[] | undefined>,
+  ): Promise<ListedTool | undefined> {
     const pins = this.#pins;
-    if (pins && !this.#tools.has(name) && !this.#isCurrent && (await pins.store.has(pins.key, name))) {
-      const tools = await list();
-      if (!tools) return { definition: '', argumentNames: [], changed: ['The server no longer lists its tools.'] };
-      await this.note(tools);
-      this.#isCurrent = true;
-    }
+    if (!pins || this.#tools.has(name) || this.#isCurrent) return this.#tools.get(name);
+    const isPinned = await pins.store.has(pins.key, name);
+    if (!isPinned && this.#cannotList) return undefined;
+    const tools = await list(isPinned ? undefined : AbortSignal.timeout(FIRST_PIN_MS));
+    this.#cannotList = !tools;
+    if (!tools)
+      return isPinned
+        ? { definition: '', argumentNames: [], changed: ['The server no longer lists its tools.'] }
+        : undefined;
+    await this.note(tools);
+    this.#isCurrent = true;
     return this.#tools.get(name);
   }
 

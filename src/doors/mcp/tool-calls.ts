@@ -93,8 +93,8 @@ export class ToolCalls {
         reply: failure(request.id, CODES.invalidParams, 'A tool call needs a name, and an object of arguments.'),
       };
 
-    const tool = await this.catalog.find(name, () =>
-      this.#server.list('tools/list', 'tools', envelopeOf(request), signal),
+    const tool = await this.catalog.find(name, (patience) =>
+      this.#server.list('tools/list', 'tools', envelopeOf(request), patience ?? signal),
     );
     const { value, rounded } = plainNumbers(written ?? {});
     const args = value as Record<string, unknown>;
