@@ -137,3 +137,10 @@ test('approvals --watch asks about each request as it comes', async () => {
   watcher.stdin.end();
   expect((await once(watcher, 'close'))[0]).toBe(0);
 });
+
+test('one large argument does not hide the others from the person who answers', async () => {
+  const gate = await project().gate();
+  await gate.authorize({ tool: 'mail', args: { parts: range(40).map(() => 'x '.repeat(4500)), to: 'everyone' } });
+  const [{ preview, args }] = await gate.approvals();
+  expect([preview.includes('to: everyone'), JSON.stringify(args).length < 300_000]).toEqual([true, true]);
+});

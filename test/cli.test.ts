@@ -73,6 +73,21 @@ test('lines are the same however the bytes are encoded and cut', async () => {
   );
 });
 
+test('the audit lists a SQL call by its statement, and says whether the model pass ran', async () => {
+  const { gate, cli } = project();
+  const bindings = { report: { args: { query: 'sql' }, sql: { dialect: 'sqlite' } } };
+  const guard = await gate({ policy: { version: 1, bindings } });
+  await guard.authorize({ tool: 'report', args: { limit: 5, query: 'SELECT 1' } });
+  expect(cli(['audit']).stdout).toMatch(/report SELECT 1 .*model pass off/);
+});
+
+test('doctor only notes that a hook stops nothing in report mode', () => {
+  const { cli, write, state } = project();
+  write(`${state}/sallyport.yaml`, 'version: 1\nmode: report\n');
+  cli(['init', 'codex']);
+  expect(cli(['doctor'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^note +Codex.*report mode/m) });
+});
+
 test("the audit can be filtered, erased and verified, and shows an agent's text harmlessly", async () => {
   const scratch = project();
   const gate = await scratch.gate();

@@ -1,9 +1,11 @@
 import { SallyportError } from '../core/errors.ts';
 import { isRecord, printable, truncate } from '../core/text.ts';
 import { STRICTNESS } from '../core/verdict.ts';
+import { fields } from '../doors/mcp/message.ts';
 import type { DecisionPayload } from '../gate/audit-entries.ts';
 import { matchesWildcard } from '../inspect/glob.ts';
 import { type RecordedCall, recordedCalls } from '../store/calls.ts';
+import { passOf } from '../tools/sql/answers.ts';
 import { withStore } from './open-store.ts';
 import { paint, print, printJson, printPatiently } from './terminal.ts';
 
@@ -76,6 +78,7 @@ function describeCall({
   decision = '',
   tool,
   args,
+  effects,
   findings = [],
   enforced,
   request,
@@ -86,9 +89,16 @@ function describeCall({
 }: Call): string {
   const start = paint('dim', printable(`${time.slice(0, 19)}Z ${id.slice(0, 8)}`));
   if (erased) return `${start} erased`;
-  const subject = isRecord(args) ? (args.command ?? args.file_path ?? args.path ?? args.url ?? args) : args;
+  const sql = [effects]
+    .flat()
+    .map(fields)
+    .find(({ kind }) => kind === 'sql');
+  const subject = isRecord(args)
+    ? (args.command ?? sql?.text ?? args.sql ?? args.query ?? args.file_path ?? args.path ?? args.url ?? args)
+    : args;
   const notes = [
     ...new Set(findings.map(({ ruleId }) => ruleId)),
+    typeof sql?.governed === 'boolean' && passOf(sql.governed),
     !enforced && 'not enforced',
     granted && 'granted',
     request && `request ${request.approval}`,

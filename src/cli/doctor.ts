@@ -6,7 +6,7 @@ import { HOSTS } from '../doors/hook/hosts.ts';
 import { settingsPath } from '../doors/hook/install.ts';
 import { checkProxies } from '../doors/mcp/diagnose.ts';
 import { wrappedFiles } from '../doors/mcp/wrap.ts';
-import { loadPolicy } from '../gate/load-policy.ts';
+import { type LoadedPolicy, loadPolicy } from '../gate/load-policy.ts';
 import { type Machine, projectRoot, readMachine, storePath } from '../gate/machine.ts';
 import { openSqliteStore } from '../store/sqlite-store.ts';
 import { verifyAudit } from '../store/verify.ts';
@@ -15,14 +15,19 @@ import { paint, print, printJson, progress } from './terminal.ts';
 export async function doctor(options: { policy?: string; json?: boolean }): Promise<number> {
   const machine = readMachine();
   const root = projectRoot('.', machine);
+  const loading = loadPolicy({ policy: options.policy && resolve(options.policy), folders: [process.cwd()] }, machine);
+  const onlyReports = await loading.then(
+    ({ policy }) => !policy.enforced,
+    () => false,
+  );
   const hooks = HOSTS.flatMap((host) =>
     [...new Set([undefined, root])].flatMap((project) =>
-      diagnose(host, settingsPath(host, project, machine), root ?? process.cwd(), machine),
+      diagnose(host, settingsPath(host, project, machine), root ?? process.cwd(), machine, onlyReports),
     ),
   );
   const guards = [...hooks, ...Object.keys(wrappedFiles(machine)).flatMap(checkProxies)];
   const checks: Check[] = [
-    ...(await checkPolicy(options.policy && resolve(options.policy), machine).catch(failure('Policy'))),
+    ...(await loading.then(checkPolicy, failure('Policy'))),
     ...(guards.length > 0 ? guards : failure('Hooks')('No agent is guarded here. Run: sallyport init')),
     ...(await checkStore(machine).catch(failure('Audit record'))),
   ];
@@ -38,8 +43,7 @@ const failure =
   (subject: string) =>
   (error: unknown): Check[] => [{ status: 'failed', subject, detail: messageOf(error) }];
 
-async function checkPolicy(given: string | undefined, machine: Machine): Promise<Check[]> {
-  const { policy, files, notices } = await loadPolicy({ policy: given, folders: [process.cwd()] }, machine);
+function checkPolicy({ policy, files, notices }: LoadedPolicy): Check[] {
   const detail = `${policy.preset}, from ${files.join(' and ') || 'the defaults'}. The workspace is ${policy.places.layout.workspace.join(', ') || 'empty'}.`;
   const notes = policy.enforced ? notices : [...notices, 'Report mode is on, so nothing is stopped.'];
   return [

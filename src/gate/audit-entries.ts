@@ -40,17 +40,31 @@ export interface DecisionPayload extends MaskedCall {
 export function maskedCall({ call, verdict, masker }: Judgement): MaskedCall {
   const { user, session, callId, origin, tool, cwd } = call;
   const args = masker.data(call.args, ARGUMENT_CHARS);
-  const text = JSON.stringify(args);
   const effects = masker.data(ownEffects(verdict.effects).slice(0, EFFECTS_KEPT), EFFECT_CHARS) as Effect[];
   let room = PAYLOAD_CHARS;
   return {
     ...(masker.data({ user, session, callId, server: origin?.server, tool, cwd }) as MaskedCall),
-    args: text.length <= PAYLOAD_CHARS ? args : [`${text.slice(0, ARGUMENT_CHARS)}…`],
+    args: withinPayload(args),
     effects: effects.filter((effect) => {
       room -= JSON.stringify(effect).length;
       return room >= 0;
     }),
   };
+}
+
+/** Each argument gets an equal share, so that a large one cannot push the others out of sight. */
+function withinPayload(args: unknown): unknown {
+  const text = JSON.stringify(args);
+  if (text.length <= PAYLOAD_CHARS) return args;
+  const entries = Object.entries(args as object);
+  const share = Math.ceil(Math.min(ARGUMENT_CHARS, PAYLOAD_CHARS / 4 / entries.length));
+  const cut = Object.fromEntries(
+    entries.map(([name, value]) => {
+      const written = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+      return [name, written.length <= share ? value : `${written.slice(0, share)}…`];
+    }),
+  );
+  return JSON.stringify(cut).length <= PAYLOAD_CHARS ? cut : [`${text.slice(0, ARGUMENT_CHARS)}…`];
 }
 
 export function decisionEntry(

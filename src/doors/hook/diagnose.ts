@@ -16,7 +16,7 @@ const DENIED_PROBE = 'ls "$SALLYPORT_HOME"';
 const ALLOWED_PROBE = 'echo sallyport doctor';
 
 /** Fires the hook in a settings file as its host would. Returns nothing if it is not installed there. */
-export function diagnose(host: Host, path: string, cwd: string, machine: Machine): Check[] {
+export function diagnose(host: Host, path: string, cwd: string, machine: Machine, onlyReports: boolean): Check[] {
   const subject = `${host.title} (${path})`;
   const failed = (detail: string): Check[] => [{ status: 'failed', subject, detail }];
   try {
@@ -31,7 +31,7 @@ export function diagnose(host: Host, path: string, cwd: string, machine: Machine
     ) {
       return failed('The hook is not as init wrote it, so it was not fired. Run init again.');
     }
-    return switchedOff(host, path, cwd, machine).map(failed)[0] ?? probe(host, recorded, cwd, subject);
+    return switchedOff(host, path, cwd, machine).map(failed)[0] ?? probe(host, recorded, cwd, subject, onlyReports);
   } catch (error) {
     return failed(messageOf(error));
   }
@@ -52,7 +52,7 @@ function switchedOff(host: Host, path: string, cwd: string, machine: Machine): s
   });
 }
 
-function probe(host: Host, command: string, cwd: string, subject: string): Check[] {
+function probe(host: Host, command: string, cwd: string, subject: string, onlyReports: boolean): Check[] {
   const fire = (text: string): { blocks: boolean; output: string } => {
     const input = JSON.stringify(host.shellEvent(text, cwd));
     const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], {
@@ -75,6 +75,8 @@ function probe(host: Host, command: string, cwd: string, subject: string): Check
         detail: `The hook blocks even "${ALLOWED_PROBE}": ${allowed.output.split('\n').slice(-3).join(' ')}`,
       },
     ];
+  if (onlyReports && !denied.blocks)
+    return [{ status: 'note', subject, detail: 'The hook runs, and in report mode it only records.' }];
   if (!denied.output.includes('guard.state'))
     return [
       { status: 'failed', subject, detail: `The hook let "${DENIED_PROBE}" through. Is the policy in report mode?` },
