@@ -30,6 +30,15 @@ test('a review waits in the store, and its approval lets the call run once', asy
   await expect(second.approve(approvalId)).rejects.toThrow('already approved');
 });
 
+test('an approval for null does not cover a number that JSON would write as null', async () => {
+  const withLimit = (limit) => ({ ...CALL, args: { limit } });
+  const { guard } = await approved(withLimit(null));
+  const statuses = [];
+  for (const limit of [Number.POSITIVE_INFINITY, Number.NaN, null])
+    statuses.push((await guard.authorize(withLimit(limit))).status);
+  expect(statuses).toEqual(['pending', 'pending', 'authorized']);
+});
+
 test('five repeats while pending are one request, and the model is told to stop polling', async () => {
   const gate = await project().gate();
   const replies = [];
