@@ -1,6 +1,8 @@
 import { escapeRegex } from './span.ts';
 
 const LONG_TEXT = 1024;
+/** After about this many rough tries, compiling the pattern would have been cheaper. */
+const ROUGH_TRIES = 200;
 
 /** On a short text V8 first makes bytecode, which for a large expression takes three times as long as machine code. */
 function compileFor(regex: RegExp, text: string): RegExp {
@@ -13,27 +15,50 @@ export interface Cued {
   cues: string[];
 }
 
+type RoughMatcher = (text: string, afterCue: number) => boolean;
+
+interface ScanOptions<Pattern> {
+  /** A cue that is a word is not found inside another. */
+  wholeWords?: boolean;
+  /** A cheap test that rules places out, so that the pattern need not be compiled. */
+  rough?: (pattern: Pattern) => RoughMatcher;
+}
+
+interface Entry<Pattern> {
+  pattern: Pattern;
+  tries: number;
+  mayMatch?: RoughMatcher;
+  regex?: RegExp;
+}
+
 /**
  * Runs many patterns in one pass. Each is tried only where one of its cues stands, and is compiled only then, so
  * ordinary text costs one search and a new process compiles almost nothing.
  */
 export class CueScanner<Pattern extends Cued> {
-  readonly #patterns: Pattern[];
   readonly #compile: (pattern: Pattern) => RegExp;
+  readonly #rough: ScanOptions<Pattern>['rough'];
   readonly #anyCue: RegExp;
-  readonly #regexes = new Map<Pattern, RegExp>();
-  readonly #byCue = new Map<string, { pattern: Pattern; regex: RegExp }[]>();
+  readonly #byCue = new Map<string, { entry: Entry<Pattern>; cue: string }[]>();
 
-  /** `compile` gives a sticky expression. With `wholeWords`, a cue that is a word is not found inside another. */
-  constructor(patterns: Pattern[], compile: (pattern: Pattern) => RegExp, wholeWords = false) {
-    this.#patterns = patterns;
+  /** `compile` gives a sticky expression. */
+  constructor(patterns: Pattern[], compile: (pattern: Pattern) => RegExp, options: ScanOptions<Pattern> = {}) {
     this.#compile = compile;
-    const cues = [...new Set(patterns.flatMap(({ cues }) => cues))].sort((a, b) => b.length - a.length);
-    const isWord = (cue: string): boolean => wholeWords && /^\w+$/.test(cue);
-    const words = cues.filter(isWord);
-    const others = cues.filter((cue) => !isWord(cue)).map(escapeRegex);
+    this.#rough = options.rough;
+    for (const pattern of patterns) {
+      const entry = { pattern, tries: 0 };
+      for (const cue of pattern.cues) this.#byCue.set(cue, (this.#byCue.get(cue) ?? []).concat({ entry, cue }));
+    }
+    const words: string[] = [];
+    const others: string[] = [];
+    for (const cue of this.#byCue.keys()) (options.wholeWords && /^\w+$/.test(cue) ? words : others).push(cue);
+    // Only the longest cue at a place is found, so it also stands for those that it starts with.
+    for (const cue of others.sort((a, b) => b.length - a.length)) {
+      for (let length = cue.length - 1; length > 0; length--)
+        this.#byCue.get(cue)?.push(...(this.#byCue.get(cue.slice(0, length)) ?? []));
+    }
     this.#anyCue = new RegExp(
-      [...others, ...(words.length > 0 ? [`\\b(?:${words.join('|')})\\b`] : [])].join('|'),
+      [...others.map(escapeRegex), ...(words.length > 0 ? [`\\b(?:${words.join('|')})\\b`] : [])].join('|'),
       'g',
     );
   }
@@ -42,34 +67,24 @@ export class CueScanner<Pattern extends Cued> {
   scan(text: string, accept: (pattern: Pattern, match: RegExpExecArray) => boolean): void {
     for (let from = 0; ; ) {
       this.#anyCue.lastIndex = from;
-      const cue = this.#anyCue.exec(text);
-      if (!cue) return;
-      from = cue.index + 1;
-      for (const { pattern, regex } of this.#cuedBy(cue[0], text)) {
-        regex.lastIndex = cue.index;
-        const match = regex.exec(text);
-        if (!match || !accept(pattern, match)) continue;
+      const found = this.#anyCue.exec(text);
+      if (!found) return;
+      from = found.index + 1;
+      for (const { entry, cue } of this.#byCue.get(found[0]) ?? []) {
+        if (!entry.regex && this.#isRuledOut(entry, text, found.index + cue.length)) continue;
+        entry.regex ??= compileFor(this.#compile(entry.pattern), text);
+        entry.regex.lastIndex = found.index;
+        const match = entry.regex.exec(text);
+        if (!match || !accept(entry.pattern, match)) continue;
         from = Math.max(from, match.index + match[0].length);
         break;
       }
     }
   }
 
-  #regexOf(pattern: Pattern): RegExp {
-    const regex = this.#regexes.get(pattern) ?? this.#compile(pattern);
-    this.#regexes.set(pattern, regex);
-    return regex;
-  }
-
-  #cuedBy(found: string, text: string): { pattern: Pattern; regex: RegExp }[] {
-    let cued = this.#byCue.get(found);
-    if (!cued) {
-      const startsIt = (cue: string): boolean => cue === found || (!/^\w+$/.test(found) && found.startsWith(cue));
-      cued = this.#patterns
-        .filter(({ cues }) => cues.some(startsIt))
-        .map((pattern) => ({ pattern, regex: compileFor(this.#regexOf(pattern), text) }));
-      this.#byCue.set(found, cued);
-    }
-    return cued;
+  #isRuledOut(entry: Entry<Pattern>, text: string, afterCue: number): boolean {
+    if (!this.#rough || ++entry.tries > ROUGH_TRIES) return false;
+    entry.mayMatch ??= this.#rough(entry.pattern);
+    return !entry.mayMatch(text, afterCue);
   }
 }

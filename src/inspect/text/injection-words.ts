@@ -13,6 +13,11 @@ export interface InjectionPattern {
 export const family = (name: string, ...patterns: [cues: string, rest: string][]): InjectionPattern[] =>
   patterns.map(([cues, rest]) => ({ family: name, cues: cues.split(' '), rest }));
 
+export const regexSource = (pattern: string): string =>
+  pattern
+    .replace(/~(\d+) /g, '(?:\\S{1,80}(?<![.!?])\\s+){0,$1}?')
+    .replace(/\[(?:\\.|[^\]\\])*\]|\\.| \??/g, (part) => (part === ' ' ? '\\s+' : part === ' ?' ? '\\s*' : part));
+
 export const DROP = 'ignore disregard forget override overrule discard abandon bypass dismiss neglect';
 export const ORDERS =
   '(?:i\\w{1,3}s?tr\\w?ct\\w{0,2}ns?|directions|directives?|prompts?|guidelines|guidance|programming|orders)\\b';

@@ -4,16 +4,14 @@ import { Folded, foldLetters } from './fold.ts';
 import { DEMANDS } from './injection-demands.ts';
 import { TRANSLATED_OVERRIDES } from './injection-languages.ts';
 import { TAKEOVERS } from './injection-takeovers.ts';
-import type { InjectionPattern } from './injection-words.ts';
+import { type InjectionPattern, regexSource } from './injection-words.ts';
+import { roughMatcher } from './rough-match.ts';
 import { escapeRegex, mergeSpans, type Span } from './span.ts';
 
 let scanner: CueScanner<InjectionPattern> | undefined;
 
 function compile({ cues, rest }: InjectionPattern): RegExp {
-  const source = foldLetters(rest)
-    .replace(/~(\d+) /g, '(?:\\S{1,80}(?<![.!?])\\s+){0,$1}?')
-    .replace(/\[(?:\\.|[^\]\\])*\]|\\.| \??/g, (part) => (part === ' ' ? '\\s+' : part === ' ?' ? '\\s*' : part));
-  return new RegExp(`(?:${cues.map(escapeRegex).join('|')})${source}`, 'y');
+  return new RegExp(`(?:${cues.map(escapeRegex).join('|')})${regexSource(foldLetters(rest))}`, 'y');
 }
 
 /**
@@ -38,7 +36,7 @@ function orders(folded: Folded): Span[] {
       cues: pattern.cues.map(foldLetters),
     })),
     compile,
-    true,
+    { wholeWords: true, rough: ({ rest }) => roughMatcher(foldLetters(rest)) },
   );
   scanner.scan(folded.text, ({ family }, { index, 0: found }) => {
     if (isOnlyMentioned(folded.text, index, index + found.length)) return false;
