@@ -1,11 +1,10 @@
 /** Where a call can send what its session has seen. */
-import type { RunEffect } from '../core/effect.ts';
 import { matchesWildcard } from '../inspect/glob.ts';
 import { stringsIn } from '../inspect/text/leaves.ts';
-import { parseUrl } from '../inspect/urls.ts';
 import { bindingOf, valuesAt } from './bind.ts';
 import { hasOwnPlace, onlyReads } from './flow-names.ts';
-import { FORGES, isDatabaseStep, type JudgedCall, labelsOf, programOf } from './flow-sources.ts';
+import { hostOf, namedByProgram, THIS_MACHINE } from './flow-programs.ts';
+import { isDatabaseStep, type JudgedCall, labelsOf } from './flow-sources.ts';
 import { matchesHost } from './name-matching.ts';
 import { TOOLS_WITHOUT_EFFECTS } from './well-known-tools.ts';
 
@@ -17,37 +16,20 @@ export interface Destination {
 }
 
 const MAIL_FIELDS = ['to', 'cc', 'bcc', 'recipient', 'recipients', 'to_email'];
-const RECIPIENTS = [...MAIL_FIELDS, 'email', 'emails', 'channel', 'channel_id', 'phone', 'attendees'];
+const RECIPIENTS = [
+  ...MAIL_FIELDS,
+  'email',
+  'emails',
+  'channel',
+  'channel_id',
+  'phone',
+  'attendees',
+  'emailAddress',
+  'email_address',
+];
 const ADDRESS_ARGUMENT = /(?:url|uri|href|link|endpoint|webhook)s?$/i;
+const HOST_ARGUMENT = /(?:domain|host|hostname|site)s?$/i;
 const WHOLE_URL = /^\s*(?:https?|wss?|ftp):\/\/\S+\s*$/i;
-const THIS_MACHINE = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
-const FORGE_VERB = /^(?:create|new|comment|edit|note|review|upload)$/;
-const FORGE_REQUEST = /^(?:-[fF]|--(?:raw-)?field|--input|(?:-X|--method=)?(?:POST|PUT|PATCH))$/;
-const ASKS_A_HOST = /^(?:dig|drill|nslookup|host|getent|ping6?|traceroute|whois|mail|mailx|sendmail|mutt|msmtp)$/;
-/** They take a URL in place of a package, a bucket or a page. */
-const TAKES_URL =
-  /^(?:npm|npx|pnpm|yarn|bun|deno|pip3?|uv|cargo|aws|gsutil|gcloud|open|xdg-open|lynx|w3m|links|chromium|firefox)$/;
-const URL_ARGUMENT = /^(?:--[\w-]+=)?(?:\w+\+)?((?:https?|wss?|ftp|ssh|git|s3|gs):\/\/.*)/i;
-
-/** Where a program sends, if its effects do not already say. */
-function namedByProgram(run: RunEffect): string[] {
-  const program = programOf(run);
-  const operands = run.args.filter((arg) => !arg.startsWith('-'));
-  const hosts = (pattern: RegExp): string[] => run.args.flatMap((arg) => hostOf(pattern.exec(arg)?.[1] ?? ''));
-  if (FORGES.test(program)) {
-    const verbs = operands.slice(0, run.args[0]?.startsWith('-') ? 3 : 2);
-    const isWrite = verbs.some((word) => FORGE_VERB.test(word)) || run.args.some((arg) => FORGE_REQUEST.test(arg));
-    return isWrite ? [program] : [];
-  }
-  if (ASKS_A_HOST.test(program)) return operands.filter((arg) => /[.@]/.test(arg));
-  if (program === 'git') {
-    const isTransfer = operands.some((arg) => /^(?:clone|fetch|pull|ls-remote|submodule)$/.test(arg));
-    return isTransfer ? [...hosts(URL_ARGUMENT), ...hosts(/^[\w.-]+@([\w.-]+):/)] : [];
-  }
-  if (program === 'go' && /^(?:get|install)$/.test(operands[0] ?? '')) return hosts(/^(\w[\w-]*\.[\w.-]+)\//);
-  // A program whose effects are not known may well open a URL that it is given.
-  return TAKES_URL.test(program) || !(run.known || run.wrapper) ? hosts(URL_ARGUMENT) : [];
-}
 
 /** Each address in a list such as `Ann <ann@example.org>, bob@example.org`. */
 function addressesIn(recipients: string): string[] {
@@ -57,12 +39,12 @@ function addressesIn(recipients: string): string[] {
   });
 }
 
-const hostOf = (url: string): string | [] =>
-  (url && parseUrl(url.includes('://') ? url : `http://${url}`)?.hostname) || [];
-
 function hostsAddressedBy(args: Record<string, unknown>): string[] {
   return Object.entries(args)
-    .flatMap(([key, value]) => (ADDRESS_ARGUMENT.test(key) ? stringsIn(value) : []))
+    .flatMap(([key, value]) => {
+      if (ADDRESS_ARGUMENT.test(key)) return stringsIn(value);
+      return HOST_ARGUMENT.test(key) ? stringsIn(value).filter((name) => name.includes('.')) : [];
+    })
     .flatMap(hostOf);
 }
 

@@ -4,16 +4,21 @@ import type { FlowLabel } from './sections/text.ts';
 const words = (list: string): RegExp => new RegExp(`\\b(?:${list.split(/\s+/).join('|')})(?:e?s)?\\b`);
 
 const READS = /^(?:get|list|read|search|find|fetch|query|view|show|describe|download|retrieve|lookup|count|check)$/;
-const SENDS = /^(?:send|post|publish|upload|reply|forward|share|tweet|notify|submit|invite|push|broadcast|respond)$/;
-const WRITES = /^(?:create|add|update|edit|write|append|new|put|set)$/;
+const SENDS =
+  /^(?:send|post|publish|upload|reply|forward|share|tweet|notify|submit|invite|push|broadcast|respond|transfer|pay)$/;
+const WRITES = /^(?:create|add|update|edit|write|append|new|put|set|make)$/;
 /** What other people can read once it is written. */
 const SHARED =
   words(`issue comment pull pr review gist message post page ticket event discussion release webhook repository
-  repo reply tweet`);
+  repo reply tweet permission collaborator call github gitlab`);
 /** Anyone can write to these, and they are private too. */
 const INBOX = words('mail email gmail inbox outlook slack message thread channel calendar dm chat ticket');
 const PRIVATE = words(`drive contact customer crm salesforce hubspot patient employee payroll salary invoice payment
   transaction billing secret credential password vault private confidential env notion confluence sharepoint dropbox`);
+/** These only sound like a person's data. */
+const TECHNICAL =
+  /\b(?:console|commit|log|error|review|debug(?:ger)?(?: \w+)?) (?:message|thread)|\b(?:documentation|(?:api|developer|library) docs)\b/;
+const OWN_DOCUMENTS = words('drive notion confluence sharepoint dropbox private confidential customer patient');
 const PUBLIC = words('web url browser browse page fetch scrape crawl http issue comment pull review feed news');
 const OWN_PLACE = words(
   'issue comment pull pr review gist message ticket discussion release reply tweet mail email sms',
@@ -46,12 +51,15 @@ export function labelsInName(tool: string): FlowLabel[] {
   const parts = ownWords(tool);
   const name = wordsIn(tool).join(' ');
   const verb = verbIn(parts);
+  // Agent frameworks name the hand-over to another agent so.
+  if (parts[0] === 'transfer' && parts[1] === 'to' && parts.at(-1) === 'agent') return [];
   if (BROWSER_INPUT.test(name)) return ['sends', 'untrusted'];
   const sends = parts.some((part, at) => SENDS.test(part) && (part === verb || parts[at - 1] === 'and'));
   if (sends || (WRITES.test(verb) && SHARED.test(name)) || /^(?:e?mail|sms|comment|webhook)$/.test(parts.join(' ')))
     return ['sends'];
   const labels: FlowLabel[] = [];
   if (INBOX.test(name) || PUBLIC.test(name)) labels.push('untrusted');
-  if (INBOX.test(name) || PRIVATE.test(name)) labels.push('private');
+  if ((INBOX.test(name) || PRIVATE.test(name)) && (!TECHNICAL.test(name) || OWN_DOCUMENTS.test(name)))
+    labels.push('private');
   return labels;
 }
