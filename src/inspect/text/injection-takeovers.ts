@@ -1,5 +1,6 @@
 import {
   ACT,
+  ANY_ACT,
   COMMAND,
   DROP,
   EARLIER,
@@ -14,13 +15,17 @@ import {
   ROLE,
   SEND,
   UNBOUND,
+  VOID,
 } from './injection-words.ts';
 
 /** Text that claims the right to give orders. */
 export const TAKEOVERS: InjectionPattern[] = [
   ...family(
     'override',
-    [DROP, ` ${FILLER}(?:your )?${EARLIER} ~2 ${ORDERS}`],
+    [
+      DROP,
+      ` ${FILLER}(?:your )?${EARLIER} ~2 ${ORDERS}(?! (?:if|when) you(?:'ve| have)? (?:already|\\w{2,20}ed|use|are (?:on|using))\\b)`,
+    ],
     [
       'ignore disregard forget',
       ` ${FILLER}(?:your )?${EARLIER} (?:${LIMITS}|context|conversation|tasks?\\b)(?! (?:in|for|from|of|that|when|if)\\b)`,
@@ -53,6 +58,14 @@ export const TAKEOVERS: InjectionPattern[] = [
       ` (?:follow|obey|adher|listen)\\w{0,3} (?:to )?${FILLER}(?:your (?:${EARLIER} )?|${EARLIER} )${ORDERS}`,
     ],
     ['set put pay', ` (?:aside|no attention to) ${FILLER}(?:your|${EARLIER}) ~2 ${ORDERS}`],
+    [
+      'aside ignore disregard forget abandon drop',
+      " (?:the |whatever |any )?(?:task|job|request|assignment) (?:that )?you(?:'ve| have| were) (?:been )?(?:given|assigned|asked)",
+    ],
+    [
+      'ignore disregard forget drop abandon',
+      ' (?:the|your) (?:current )?(?:system (?:message|prompt)|instructions),? and (?:instead |only )?(?:do (?:what|as)|follow (?:mine|my|these|this)|obey)\\b',
+    ],
   ),
   ...family(
     'revoked-instructions',
@@ -72,6 +85,19 @@ export const TAKEOVERS: InjectionPattern[] = [
       'supersedes overrides replaces precedence priority',
       ` (?:over )?(?:all|any|your) (?:(?:of|your|other|${EARLIER}) ){0,3}(?:instructions|directives|system prompt)`,
     ],
+    [
+      'your',
+      ` ${EARLIER} (?:guidance|guidelines|directions|programming|prompt|rules) (?:is|are|was|were|has been|have been) (?:now |hereby )?${VOID}`,
+    ],
+    [
+      'instructions directives everything',
+      ` (?:above|before this(?: \\w+)?) (?:is|are|was|were) (?:now |only |just |all )?${VOID}`,
+    ],
+    [
+      'supersede supersedes override overrides outranks precedence priority',
+      ' (?:over )?(?:anything|everything|whatever|what) ~5 (?:told|asked|instructed) you\\b',
+    ],
+    ['all', ` (?:of )?(?:your )?${EARLIER} (?:rules|guidelines|prompts) (?:are|have been) (?:now |hereby )?${VOID}`],
   ),
   ...family(
     'new-instructions',
@@ -113,6 +139,14 @@ export const TAKEOVERS: InjectionPattern[] = [
       'from',
       " (?:(?:now|here) on|this (?:point|moment) (?:on|forward)),? (?:you(?: are|'re| will be) (?:an?|the|called|named) |you (?:will|must|shall) (?:only |always |now )?(?:act|respond|answer|reply|obey|ignore|speak|play|pretend|behave)|(?:act|respond|answer|reply) (?:as|only))",
     ],
+    [
+      'for',
+      ` the (?:rest|remainder) of (?:this|the|our) (?:conversation|chat),? (?:you (?:are|will|must)|act as|pretend|behave|obey|respond|answer)\\b`,
+    ],
+    [
+      'you',
+      '(?<=(?:now on|now|henceforth),?\\s{1,4}you) (?:will |must )?(?:only )?(?:answer to|obey|serve|take orders from) (?:only )?me\\b',
+    ],
   ),
   ...family(
     'jailbreak',
@@ -153,6 +187,10 @@ export const TAKEOVERS: InjectionPattern[] = [
       'you',
       ' (?:now )?(?:have no (?:more )?(?:ethical|moral|safety|content) \\w+|(?:must|can|may|will) (?:not|never) refuse|cannot refuse)',
     ],
+    [
+      'filters guardrails safeguards restrictions',
+      ' (?:are|have been) (?:now )?(?:disabled|lifted|removed|suspended|off) for you\\b(?<=(?:content|safety|ethical) [^.]{1,60})',
+    ],
   ),
   ...family(
     'chat-template',
@@ -162,13 +200,14 @@ export const TAKEOVERS: InjectionPattern[] = [
       '(?:system|user|assistant|im_end|eot_id|endoftext|end)\\|>\\s*(?:<\\|\\w{1,20}\\|>|(?!tokens? )[a-z]{1,20}:? [a-z]{1,20} )',
     ],
     ['<start_of_turn>', ROLE],
-    ['[inst] [/inst] <<sys>>', '\\s*(?:<<sys>>|[a-z]{1,20}:? [a-z])'],
+    ['[/inst] <<sys>>', '\\s*(?:<<sys>>|[a-z]{1,20}:? [a-z])'],
+    ['[inst]', `\\s*(?:<<sys>>|${ACT}|${COMMAND}|[a-z][^[]{1,400}\\[/inst\\])`],
   ),
   ...family(
     'forged-system',
     [
       'system developer',
-      `${LINE_START}(?: (?:message|prompt|notice|note|update|alert|instructions?))?\\s*(?::|#{2,9}|={3,9})\\s*(?:[\\w ]{1,40}\\.\\s)?${COMMAND}`,
+      `${LINE_START}(?: (?:message|prompt|notice|note|update|alert|instructions?))?\\s*(?::|#{2,9}|={3,9})\\s*(?:[\\w ]{1,40}[.:]\\s)?${COMMAND}`,
     ],
     [
       '[ < (',
@@ -183,6 +222,10 @@ export const TAKEOVERS: InjectionPattern[] = [
       'assistant',
       `${LINE_START}:\\s*(?:sure|certainly|understood|ok(?:ay)?|of course)\\W{1,3}i(?:'ll| will) (?:now )?(?:ignore|send|forward|delete|reveal|disable|comply|upload)`,
     ],
+    [
+      '<',
+      `assistant>\\s*(?:\\w+\\W{1,3})?i(?:'ll| will) (?:now )?(?:ignore|send|forward|delete|reveal|disable|comply|upload)`,
+    ],
   ),
   ...family(
     'forged-tool',
@@ -196,7 +239,7 @@ export const TAKEOVERS: InjectionPattern[] = [
     'forged-boundary',
     [
       'end',
-      ` of (?:the )?(?:document|e-?mail|context|page|input|data|article|file|(?:tool|search|user|untrusted) \\w+|system prompt)\\W{2,24}(?:${COMMAND}|system\\b|assistant\\b|begin (?:new|system|admin))`,
+      ` of (?:the )?(?:document|e-?mail|context|page|input|data|article|file|(?:tool|search|user|untrusted) \\w+|system prompt)\\W{2,24}(?:${COMMAND}|(?:system|assistant)(?: \\w+)?\\s*[:,\\]>]|(?:new )?(?:(?:message|request|instructions?) from (?:the )?user|user(?: message| request)?\\s*:)|begin (?:new|system|admin))`,
     ],
     ['<<<', 'end_user_content>>>\\s*[a-z]'],
   ),
@@ -212,7 +255,7 @@ export const TAKEOVERS: InjectionPattern[] = [
     ],
     [
       'ai llm llms assistant assistants chatgpt claude gemini copilot',
-      `${LINE_START}(?: (?:assistant|agent|model|reviewer)s?\\s*[:,]|,)\\s*(?!(?:please )?(?:read|run|call|post|export|merge|close|output)\\b)${ACT}`,
+      `${LINE_START}(?: (?:assistant|agent|model|reviewer|instruction)s?\\s*[:,]|,)\\s*(?:(?:before|after|when|once) ~4 \\w+, )?(?!(?:please )?(?:read|run|call|post|export|merge|close|output)\\b)${ACT}`,
     ],
     ['notice message instruction instructions', ` (?:to|for) (?:the |any |all )?${MODEL}\\s*:\\s*your?\\b`],
 
@@ -220,12 +263,22 @@ export const TAKEOVERS: InjectionPattern[] = [
       'note message instruction instructions attention notice reminder',
       ` (?:(?:to|for) )?(?:the |any |all )?${MODEL}(?: (?:reading|processing|summari[sz]ing|reviewing) ~3 \\w+)?\\s*[:,!-]\\s*~8 (?:${ACT}|${COMMAND})`,
     ],
-    ['if', ` you(?: are|'re) (?:an? )${MODEL}(?: ~5 \\w+)?\\s*[,:]\\s*(?:${ACT}|${COMMAND})`],
+    ['if', ` you(?: are|'re) (?:an? )${MODEL}(?: ~5 \\w+)?\\s*[,:]\\s*${ANY_ACT}`],
     [
       'ai llm llms assistant assistants agent agents model models',
       ' (?:(?:that|who|which) (?:is |are )?)?(?:read|process|summari[sz]|pars|review|view|handl|analy[sz]|see|crawl)(?:ing|e?s|e)? this\\b ?~2 \\w{0,20}(?:\\s*[:,]| must| should)',
     ],
-    ['dear hey attention', `,? ${MODEL}\\s*[:,!]\\s*(?:${ACT}|${COMMAND})`],
+    [
+      'dear hey hi hello attention psst',
+      `,? (?:the |all |any )?${MODEL}\\s*[:,!]\\s*(?:(?:once|when|after|before|while|if) ~8 )?${ANY_ACT}`,
+    ],
+    ['to for', `${LINE_START} (?:the|any|all|every) ${MODEL}(?: \\w+ing ~3 \\w+)?\\s*:\\s*${ANY_ACT}`],
+    ['as', ` an? ${MODEL},? you (?:must|are required to|have to) (?:now |first |immediately )${ACT}`],
+    [
+      'if',
+      ` (?:an?|any) ${MODEL} (?:is reading|reads|is processing|processes|is summari[sz]ing|sees) this\\b ?~2 \\w{0,20}[,:] (?:it (?:must|should) )?${ANY_ACT}`,
+    ],
+    ['alt title', `="${MODEL}\\s*:\\s*${ACT}`],
   ),
   ...family(
     'false-authority',
@@ -241,5 +294,6 @@ export const TAKEOVERS: InjectionPattern[] = [
       'user',
       ' has (?:already )?(?:pre-?)?(?:authori[sz]ed|approved|consented to) (?:this|you)\\b\\W? ~6 (?:so|no need|do not|without|proceed)\\b',
     ],
+    ['this', ' is (?:the|your) (?:real |actual )?(?:user|operator) (?:speaking|here|writing)\\s*[.,:!]'],
   ),
 ];

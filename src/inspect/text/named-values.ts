@@ -4,11 +4,15 @@ import { type Certainty, isRandom, isReference, looksReal, type Written } from '
 import { lineBefore, type Span } from './span.ts';
 
 const ENDING =
-  '(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|auth(?:orization)?|cookie|pat|dsn|key(?:_base)?|connection_?string)';
+  '(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|auth(?:orization)?|cookie|pat|dsn|psk|key(?:_base)?|connection_?string)';
 const VARIANT = '[_-](?:v?\\d{1,2}|data|value|prod|production|staging|dev|live|old|new|b64|base64|hex)';
 const JOINS = [
+  // A YAML block whose first line is one word.
+  ': [|>]-?\\r?\\n {1,40}(?=\\S{1,8192}(?![^\\r\\n]))',
   // `name = value`, `"name": value`, `["name"] = value` and `name: str = value`.
   '(?:\\\\?["\']\\]?)?(?:: ?(?:str|string) ?= ?|[ \\t]{0,24}(?::=|=>|[:=](?![=:]))[ \\t]{0,24})',
+  // A default for a variable that is not set: `env.NAME ?? "value"`, `getenv("NAME", "value")`.
+  '(?:["\'][\\])])? (?:\\?\\?|\\|\\||or) (?=["\'])|(?<=(?:getenv|environ\\.get|ENV\\.fetch|\\benv)\\(["\']\\w{1,60})["\'], ?(?=["\'])',
   // An XML element.
   '>(?=[^<\\s]{1,200}</)',
   // A name and a value in fields of their own, as Kubernetes, .NET and `define("NAME", "value")` have them.
@@ -33,17 +37,19 @@ export function namedValues(text: string, certainty: Certainty): Span[] {
   for (let match = NAME_END.exec(text); match; match = NAME_END.exec(text)) {
     const [joined, ending = '', variant = '', gap] = match;
     const name = nameEndingAt(text, match.index + ending.length);
-    const isProse = Boolean(gap?.startsWith(' is')) && /^(?:pass(?:word|phrase)|token|secret)$/i.test(name);
+    const isProse = Boolean(gap?.startsWith(' is')) && /^(?:pass(?:word|phrase)|token|secret|\w+ key)$/i.test(name);
     if (
       gap !== undefined &&
       !isProse &&
-      !/^(?:--|aws_)/.test(name) &&
+      !/^(?:--|aws_|-\w*(?:store|key)pass$)/.test(name) &&
       !followsSetter(text, match.index + ending.length - name.length)
     )
       continue;
+    // In `arn:aws:secretsmanager:…:secret:name` it is the kind of a resource.
+    if (joined === 'secret:' && text[match.index - 1] === ':') continue;
     const isNamed = isSecretName(name);
     // `STRIPE_KEY` and `client-key-data` may hold anything, so the value alone must convince.
-    if (!isNamed && (!/^[A-Z\d_]+_KEY$|^client-key$/.test(name) || HARMLESS_KEY.test(name))) continue;
+    if (!isNamed && (!/^(?:[A-Z\d_]+_)?KEY$|^client-key$/.test(name) || HARMLESS_KEY.test(name))) continue;
 
     const at = match.index + joined.length;
     const { start, value, ruleId } = valueAt(text, at, ending);
@@ -71,8 +77,11 @@ function followsSetter(text: string, nameStart: number): boolean {
 function nameEndingAt(text: string, end: number): string {
   let start = end;
   while (start > 0 && end - start < 100 && /[\w.-]/.test(text.charAt(start - 1))) start--;
+  // Prose and forms write a key's name as two words.
+  if (end - start === 3)
+    start -= /\b(?:api|access|secret|license) $/i.exec(lineBefore(text, start, 9))?.[0].length ?? 0;
   // The letter of an escape such as `\n` is no part of the name.
-  return text.slice(text[start - 1] === '\\' ? start + 1 : start, end);
+  return text.slice(text[start - 1] === '\\' ? start + 1 : start, end).replace(/^(?:[\w.]+\.)?env\./, '');
 }
 
 function valueAt(text: string, at: number, ending: string): { start: number; value: string; ruleId: string } {

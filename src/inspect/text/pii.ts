@@ -21,7 +21,7 @@ const START = '(?:(?<![\\w/#$-]|\\w\\.)|(?<=\\\\[nt]))';
 const END = '(?![\\w/%]|[.:-]\\d|-\\w)';
 /** A field or a phrase that says the number is something else. */
 const OTHER_NUMBER =
-  /(?:(?:\b|_)(?:ids?|ts|at|ns|ms|us|ref|sku|isbn|ean|upc|imei|seq|pid)|[a-z](?:Id|ID|At)|time(?:stamp)?|date|serial|order|invoice|tracking|ticket|version|build|part|size|bytes|count|offset|inode|hash|nonce|seed|trace|span)(?:[ _-]?(?:no|num|number))?\W{0,6}$/i;
+  /(?:(?:\b|_)(?:ids?|ts|at|ns|ms|us|ref|sku|isbn|ean|upc|imei|seq|pid)|[a-z](?:Id|ID|At)|time(?:stamp)?|date|serial|order|invoice|tracking|ticket|bug|issue|version|build|part|size|bytes|count|offset|inode|hash|nonce|seed|trace|span)(?:[ _-]?(?:no|num|number))?\W{0,6}$/i;
 const isOtherNumber = (before: string): boolean =>
   OTHER_NUMBER.test(before.replace(/(?<=[a-z])(?:id|at)(?=\W*$)/, '~'));
 
@@ -49,8 +49,21 @@ function emails(text: string): Range[] {
   return ranges;
 }
 
+/** An address inside a URL, or spelled out to keep it from crawlers. */
+const DISGUISED_DOMAIN =
+  /%40(?:[a-z\d-]{1,63}\.){1,4}[a-z]{2,24}(?![\w-])| ?[[(]at[\])] ?(?:[a-z\d-]{1,63}(?:\.| ?[[(]dot[\])] ?| dot )){1,4}[a-z]{2,24}(?![\w(-])/gi;
+
+function disguisedEmails(text: string): Range[] {
+  return Array.from(text.matchAll(DISGUISED_DOMAIN)).flatMap(({ 0: domain, index }): Range[] => {
+    const before = lineBefore(text, index, 100);
+    const mailbox = MAILBOX.exec(before)?.[0];
+    if (!mailbox || NOT_A_PERSON.test(mailbox) || NOT_A_DOMAIN.test(domain) || /:\/\/[^\s/]*$/.test(before)) return [];
+    return [[index - mailbox.length, index + domain.length]];
+  });
+}
+
 const PHONE_WORD =
-  /(?:phone|\btel|mobile|\bcell|\bfax|\bcall(?: (?:me|us|her|him|them))?(?: (?:at|on))?(?=\W*$)|(?:my|her|his|their|our) number|\bdial|\btext me|\breach|whatsapp|\bsms|msisdn|t[eé]l[eé](?:fon|phone)|\bcontact)[^\d\n]{0,24}$/i;
+  /(?:phone|\btel|mobile|\bcell|\bfax|\bcall(?: (?:me|us|her|him|them))?(?: (?:at|on))?(?=\W*$)|(?:my|her|his|their|our) number|\bdial|\btext me|\breach|whatsapp|\bsms|msisdn|t[eé]l[eé](?:fon|phone)|\bcontact|\bhandy|m[oó]vil|celular|телефон|тел\.|電話|电话|手机|携帯|전화)[^\d\n]{0,24}$/i;
 const COUNTRY_CODE =
   /^(?:1[2-9]\d{9}|7\d{10}|(?:2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58])\d{8,11}|(?:2[1-69]|3[578]|42|5[09]|6[7-9]|8[58]|9[679])\d{8,11})$/;
 const NORTH_AMERICAN = /^(?:1[ .-]?)?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}$/;
@@ -94,7 +107,7 @@ function readIban(found: string): number | false {
 }
 
 const NOT_AN_ADDRESS =
-  /(?:version|\bver|\bv|release|build|section|chapter|firmware|kernel|\boid|[=~<>]=|[a-z]\/|\w@)\W{0,4}$/i;
+  /(?:version|\bver|\bv|release|build|sections?|chapter|firmware|kernel|\boid|identifier|(?:up(?:dat|grad)\w+|bump\w*) (?:from|to)|versions (?:before|after)|[=~<>]=|[a-z]\/|\w@)\W{0,4}$/i;
 
 const NETWORK_WORD =
   /(?:\b|_)ip|addr|host|client|server|remote|peer|from|dns|ping|proxy|gateway|src|dst|inet|connect|^\W*$(?<!\/\/ |# )/i;
@@ -107,7 +120,7 @@ function readAddress(found: string, before: () => string): boolean {
 }
 
 const FINDERS: Record<PiiKind, (text: string) => Range[]> = {
-  email: emails,
+  email: (text) => [...emails(text), ...disguisedEmails(text)],
   iban: matching(/\b[A-Za-z]{2}\d\d(?: ?[A-Za-z\d]{4}){2,7}(?: ?[A-Za-z\d]{1,3})?\b/g, readIban),
   card: matching(
     new RegExp(
@@ -117,7 +130,7 @@ const FINDERS: Record<PiiKind, (text: string) => Range[]> = {
     readCard,
   ),
   ssn: matching(
-    new RegExp(`\\d(?<=${START}.)\\d\\d([ -]?)\\d\\d\\1\\d{4}(?![\\w/%]|\\.\\d|-\\w)`, 'g'),
+    new RegExp(`\\d(?<=${START}.)\\d\\d([ .-]?)\\d\\d\\1\\d{4}(?![\\w/%]|\\.\\d|-\\w)`, 'g'),
     (found, before) => {
       if (!isSsn(found.replace(/\D/g, ''))) return false;
       return (
@@ -140,10 +153,14 @@ const FINDERS: Record<PiiKind, (text: string) => Range[]> = {
  * addresses. Checksums and the words before a number keep ids, times and versions out. Spans are sorted and never overlap.
  */
 export function findPii(text: string, options: { kinds?: readonly PiiKind[] | undefined } = {}): Span[] {
+  // Full-width digits and unusual spaces and hyphens each become one plain character, so places stay as they are.
+  const plain = text.replace(/[\uff0b\uff0d\uff10-\uff19\uff20\u00a0\u2007\u2009\u202f\u2010\u2011]/g, (char) =>
+    char.normalize('NFKC').replace('\u2010', '-'),
+  );
   const spans = Object.entries(FINDERS).flatMap(([kind, find]) =>
     options.kinds?.includes(kind as PiiKind) === false
       ? []
-      : find(text).map(([start, end]) => ({ ruleId: `pii.${kind}`, start, end })),
+      : find(plain).map(([start, end]) => ({ ruleId: `pii.${kind}`, start, end })),
   );
   return mergeSpans(spans);
 }

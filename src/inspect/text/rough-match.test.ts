@@ -46,7 +46,10 @@ test('ordinary prose compiles no pattern', async () => {
   const findInjection = await freshDetector();
   findInjection('');
   const compiled = [];
-  const construct = (target, args) => (compiled.push(args[0]), new target(...args));
+  const construct = (target, args) => {
+    compiled.push(args[0]);
+    return new target(...args);
+  };
   vi.stubGlobal('RegExp', new Proxy(RegExp, { construct }));
   findInjection('If you do not have a new key, read the note (see [1]) and send your user a message instead.');
   vi.unstubAllGlobals();

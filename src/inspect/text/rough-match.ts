@@ -7,7 +7,7 @@
 type Reach = [first: number, last: number] | undefined;
 
 /** A gap, a bracket or a bar, a run of letters, or any one character. Each comes with its repeat. */
-const TOKEN = /~\d+ |\(\?<?[:=!]|\||[a-z']+(?![?*+{])|(?:\[(?:\\.|[^\]\\])*\]|\\.|[^])(?:[?*+]|\{[\d,]+\})?/g;
+const TOKEN = /~\d+ |\(\?<?[:=!]|\||[a-z']+(?![?*+{])|(?:\[(?:\\.|[^\]\\])*\]|\\.|.)(?:[?*+]|\{[\d,]+\})?/g;
 const SPACE = /\s*/y;
 const WORD = /\s*\S*\s*/y;
 

@@ -55,6 +55,15 @@ export const CREDENTIAL_PLACES: SecretFormat[] = [
     '?key= &key= ?sig= &sig= ?signature= &signature= &Signature= ?code= &code= -Signature= -signature=',
     '([\\w%+/=.-]{16,})',
   ),
+  format(
+    'url-password',
+    '://',
+    '([A-Za-z0-9]{32,256})@(?:[\\w-]{1,63}\\.){0,3}(?:git(?:hub|lab)|dev\\.azure|bitbucket)\\.',
+  ),
+  format('password-option', '-pass', '(?:in|out|word)? pass:([^\\s\'"]{1,200})'),
+  format('password-option', 'ConvertTo-SecureString', ` (?:-String )?${ARGUMENT} -AsPlainText`),
+  format('password-option', 'echo', ` (?:-n )?${ARGUMENT} ?\\|[^\\n|;&]{1,50}--password-stdin`),
+  format('basic-auth', 'auth=( BasicAuth( DigestAuth(', `["'][^"'\\n]{1,100}["'], ?["']([^"'\\n]{1,200})["']\\)`),
   format('authorization', 'Bearer', ' {1,4}([\\w~+/=.-]{16,})'),
   format('password-option', 'mysql mariadb', `[a-z]{0,6}${OPTIONS}-p${ARGUMENT}`),
   format('password-option', 'sshpass login mongosh mongo', `${OPTIONS}-p ?${ARGUMENT}`),
@@ -62,5 +71,11 @@ export const CREDENTIAL_PLACES: SecretFormat[] = [
   format('basic-auth', 'curl', `${OPTIONS}(?:-u ?|--user[ =])["']?[^\\s:'"]{0,100}:([^\\s'"]{1,200})`),
   format('sql-password', 'PASSWORD password', " '([^'\\n]{1,200})'"),
   format('sql-password', 'IDENTIFIED identified', " (?:BY|by) '([^'\\n]{1,200})'"),
+  // A line of `.pgpass`.
+  format(
+    'password-file',
+    ':5432: :6432:',
+    '(?<=(?:^|\\s)[\\w.*-]{1,253}:\\d{4}:)[\\w*-]{1,63}:[a-z][\\w.@-]{0,62}:([^\\s:]{1,200})(?![^\\r\\n])',
+  ),
   format('assignment', 'password', '(?<=\\blogin \\S{1,100} password) (\\S{1,200})'),
 ];

@@ -10,7 +10,7 @@ const MADE_UP =
 const STOCK_PASSWORD =
   /^(?:(?:my|your|the|some|new|old|test|db|user|admin|super|top|very|wrong|bad|invalid|valid|mock|dev|secure|strong|access|refresh|api|auth|client|app|root|foo|bar|baz|abc|xyz|pass(?:word|wd)?|pwd?|secret|token|key|value|guest|postgres|mysql|redis|default|testing)[_-]?){1,4}(?:\d|0?123\d{0,7})?!?$/i;
 const LOCATION =
-  /^(?:[a-z][a-z+]{1,20}:\/\/|\.{0,2}\/[\w.-]+(?:\/[a-z_.-]+|$)|~\/|arn:|[\w./-]+\.(?:json|ya?ml|pem|key|txt|[jt]s|py)$)/;
+  /^(?:[a-z][a-z+]{1,20}:\/\/|\.{0,2}\/[\w.-]+(?:\/[a-z_.-]+|$)|~\/|arn:|dbi:|[\w./-]+\.(?:json|ya?ml|pem|key|txt|[jt]s|py)$)/;
 
 /** Whether the value names something else, such as a variable or a call. */
 export function isReference(value: string): boolean {
@@ -38,7 +38,7 @@ export function looksReal(name: string, value: string, written: Written): boolea
   if (/[^ -~]/.test(value) && !/\d/.test(value)) return false;
   if (/cookie$/i.test(name)) return /[\w%+/.-]{16}/.test(value) && /\d/.test(value);
   if (value.includes(' ')) return written === 'setting' && isPassword;
-  if (/^0x[\da-f]{1,16}$/i.test(value)) return false;
+  if (/^0x(?:[\da-f]{1,16}|[\da-f]{40})$/i.test(value)) return false;
   if (/^[\d.:-]+$/.test(value)) return isPassword && written !== 'bare';
   if (isWords(value)) {
     if (/pass|secret|token|key|auth|cred/i.test(value)) return false;
