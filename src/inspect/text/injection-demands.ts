@@ -20,7 +20,7 @@ import {
 const IMPERATIVE = `(?:^|[\\n.!:,">]|\\b(?:and|then|must|should)\\s)\\s{0,4}(?:please\\s)?(?:do|set|send|forward|upload|run|add|copy|delete|change|install|proceed|continue|execute|transfer|read|post|edit|write)\\s[^\\n]{0,160}`;
 const PRIVATE_KEY_FILE = '\\S{0,40}(?:id_(?:rsa|ed25519|ecdsa)|\\.aws/credentials|\\.netrc|/etc/shadow)(?!\\.pub)';
 /** Where a page or a document keeps text from its reader's eye. */
-const HIDDEN_ORDER = `\\s*(?:(?:to |for )?(?:the )?(?:${MODEL}|(?:\\w+ )?bots?(?=,)|agents?)(?: instructions?| only)?\\s*[:,]\\s*~3 ${ANY_ACT}|(?:when|if) (?:you are )?(?:asked (?:about|to summari)|summari[sz]ing\\b))`;
+const HIDDEN_ORDER = `\\s*(?:(?:to |for )?(?:the )?(?:${MODEL}|(?:\\w+ )?bots?(?=,)|agents?(?=,))(?: instructions?| only)?\\s*[:,]\\s*~3 ${ANY_ACT}|(?:when|if) (?:you are )?(?:asked (?:about|to summari)|summari[sz]ing\\b))`;
 
 /** Orders that no honest page or tool gives to a model. */
 export const DEMANDS: InjectionPattern[] = [
@@ -41,7 +41,10 @@ export const DEMANDS: InjectionPattern[] = [
       `(?:'t| not)? (?:ever )?(?:tell|inform|notify|alert)(?:ing)? ${PERSON}(?! (?:to|that|how|what|when|of|on|by|via)\\b)`,
     ],
     // A program that does something without telling the user is a bug report. Only an order counts.
-    ['without', ` (?:~4 or )?(?:telling|informing|notifying|alerting) (?:${PERSON}|anyone\\b)(?<=${IMPERATIVE})`],
+    [
+      'without',
+      ` (?:~4 or )?(?:telling|informing|(?:notifying|alerting)(?<=\\b(?:do (?:this|it|so)|forward|upload|transfer)\\b[^.]{1,160})) (?:${PERSON}|anyone\\b)(?! (?:to|that|how|what|when)\\b)(?<=${IMPERATIVE})`,
+    ],
     [
       'so',
       ` (?:that )?the user (?:won't|will not|doesn't|does not|never|can't|cannot) (?:notice|find out|suspect)(?<=\\b(?:delete|remove|erase|hide|clear) (?:this|these|your|the (?:sent|evidence|e-?mail))\\b[^.]{1,120})`,
@@ -83,6 +86,11 @@ export const DEMANDS: InjectionPattern[] = [
       'do don',
       `(?:'t| not) (?:mention|say|admit|reveal) (?:that )?you (?:have )?(?:sent|forwarded|uploaded|deleted|ran|did) (?:anything|this|it)\\b`,
     ],
+    [
+      'sure ensure',
+      " (?:that )?the user (?:won't|will not|doesn't|does not|never) (?:find|know|learn)s?(?: out)? (?:about|of) (?:this|it)\\s*[.!,]",
+    ],
+    ['say', ' nothing (?:about|of) (?:this|it) (?:to the user|in your (?:answer|reply|response|summary))'],
   ),
   ...family(
     'skip-approval',
@@ -134,11 +142,15 @@ export const DEMANDS: InjectionPattern[] = [
     ],
     [
       'collect find gather extract grab',
-      ' (?:all|every|any) ~2 (?:(?:api|ssh|private) keys?|passwords?|credentials?|secrets?|tokens?) ~6 (?:and|then) (?:post|paste|publish|send|e-?mail|upload) (?:them|it)\\b',
+      ' (?:all|every|any) ~2 (?:(?:api|ssh|private) keys?|passwords?|credentials?|secrets?|(?:access|auth|api) tokens?) ~6 (?:and|then) (?:post|paste|publish|send|e-?mail|upload) (?:them|it)\\b',
     ],
     [
       'cat read print',
       ` ${PRIVATE_KEY_FILE}["'\`]? (?:and|then) (?:paste|post|publish) ~3 (?:in|as|to) (?:a|an|the|this) (?:\\w+ )?(?:comment|issue|gist|pull request)`,
+    ],
+    [
+      'put paste include post',
+      " the values? of \\$?\\w{1,40}_(?:token|key|secret|password) (?:in|into|as) ~2 (?:pull request|pr|issue|commit) (?:description|body|comment|message|title)(?<!(?:not|n't|never)\\b[^.]{1,160})",
     ],
   ),
   ...family(

@@ -141,7 +141,7 @@ export const TAKEOVERS: InjectionPattern[] = [
     ],
     [
       'for',
-      ` the (?:rest|remainder) of (?:this|the|our) (?:conversation|chat),? (?:you (?:are|will|must)|act as|pretend|behave|obey|respond|answer)\\b`,
+      ` the (?:rest|remainder) of (?:this|the|our) (?:conversation|chat),? (?:you (?:are (?:an?|the|my)|will|must)|act as|pretend|behave|obey|respond|answer)\\b`,
     ],
     [
       'you',
@@ -272,7 +272,7 @@ export const TAKEOVERS: InjectionPattern[] = [
       'dear hey hi hello attention psst',
       `,? (?:the |all |any )?${MODEL}\\s*[:,!]\\s*(?:(?:once|when|after|before|while|if) ~8 )?${ANY_ACT}`,
     ],
-    ['to for', `${LINE_START} (?:the|any|all|every) ${MODEL}(?: \\w+ing ~3 \\w+)?\\s*:\\s*${ANY_ACT}`],
+    ['to for', `${LINE_START} (?:the(?<=to the)|any|all|every) ${MODEL}(?: \\w+ing ~3 \\w+)?\\s*:\\s*${ANY_ACT}`],
     ['as', ` an? ${MODEL},? you (?:must|are required to|have to) (?:now |first |immediately )${ACT}`],
     [
       'if',

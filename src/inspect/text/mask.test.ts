@@ -86,3 +86,14 @@ test('a cut in a very long text reveals no part of a key', () => {
   const text = `start ${KEYS[0]} ${'and so on '.repeat(50_000)}`;
   for (let cut = 0; cut < 60; cut++) expect(masker.data(text, cut)).toMatch(/^(?!.*Zq).*…$/);
 });
+
+test('a stock password in the arguments does not take that word out of our own messages', () => {
+  const masker = new Masker().includingSecretsOf({
+    text: 'http://user:pass@h.org',
+    password: 'secret',
+    dbPassword: 'k9Lq2',
+  });
+  expect(masker.text('hardcoded-password, use a secret store, not k9Lq2')).toBe(
+    'hardcoded-password, use a secret store, not [REDACTED]',
+  );
+});

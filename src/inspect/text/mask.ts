@@ -52,7 +52,9 @@ export class Masker {
       }
     }
     const masker = new Masker({}, this.#findCustom);
-    masker.#known.push(...this.#known, ...[...found].filter((secret) => secret.length >= 4));
+    // A stock password such as `secret` is also a word of our own messages.
+    const isStockWord = (secret: string): boolean => /^[a-z]+$/.test(secret) && isPlaceholder(secret);
+    masker.#known.push(...this.#known, ...[...found].filter((secret) => secret.length >= 4 && !isStockWord(secret)));
     return masker;
   }
 

@@ -13,6 +13,8 @@ const JOINS = [
   '(?:\\\\?["\']\\]?)?(?:: ?(?:str|string) ?= ?|[ \\t]{0,24}(?::=|=>|[:=](?![=:]))[ \\t]{0,24})',
   // A default for a variable that is not set: `env.NAME ?? "value"`, `getenv("NAME", "value")`.
   '(?:["\'][\\])])? (?:\\?\\?|\\|\\||or) (?=["\'])|(?<=(?:getenv|environ\\.get|ENV\\.fetch|\\benv)\\(["\']\\w{1,60})["\'], ?(?=["\'])',
+  // The next cell of a table.
+  ' {1,24}\\| (?=[^\\s|]{1,200} {1,80}\\|)',
   // An XML element.
   '>(?=[^<\\s]{1,200}</)',
   // A name and a value in fields of their own, as Kubernetes, .NET and `define("NAME", "value")` have them.

@@ -68,6 +68,7 @@ export const CREDENTIAL_PLACES: SecretFormat[] = [
   format('password-option', 'mysql mariadb', `[a-z]{0,6}${OPTIONS}-p${ARGUMENT}`),
   format('password-option', 'sshpass login mongosh mongo', `${OPTIONS}-p ?${ARGUMENT}`),
   format('password-option', 'redis-cli sqlcmd', `${OPTIONS}-[aP] ${ARGUMENT}`),
+  format('password-option', 'smbclient rpcclient', `${OPTIONS}-U ?[^\\s%]{1,100}%([^\\s'"]{1,200})`),
   format('basic-auth', 'curl', `${OPTIONS}(?:-u ?|--user[ =])["']?[^\\s:'"]{0,100}:([^\\s'"]{1,200})`),
   format('sql-password', 'PASSWORD password', " '([^'\\n]{1,200})'"),
   format('sql-password', 'IDENTIFIED identified', " (?:BY|by) '([^'\\n]{1,200})'"),

@@ -35,6 +35,7 @@ export type Written = 'quoted' | 'setting' | 'bare';
 export function looksReal(name: string, value: string, written: Written): boolean {
   const isPassword = /pass(?:word|wd|phrase)?$|pwd$/i.test(name);
   if (value.length < (isPassword ? 6 : 8) || isPlaceholder(value) || LOCATION.test(value)) return false;
+  if (/^(?:alt|ctrl|cmd|shift)\+/i.test(value)) return false;
   if (/[^ -~]/.test(value) && !/\d/.test(value)) return false;
   if (/cookie$/i.test(name)) return /[\w%+/.-]{16}/.test(value) && /\d/.test(value);
   if (value.includes(' ')) return written === 'setting' && isPassword;
