@@ -39,7 +39,7 @@ function argumentLines(name: string, value: unknown): string[] {
 export function effectLines(effects: Effect[], safe = (text: string): string => text): string[] {
   const lines = effects.slice(0, EFFECTS_SHOWN).map((effect) => {
     const where = effect.remote ? ` on ${effect.remote}` : '';
-    return `  ${String(effect.kind).padEnd(8)}${printable(truncate(safe(describeEffect(effect) + where), 160))}`;
+    return `  ${String(effect.kind).padEnd(7)} ${printable(truncate(safe(describeEffect(effect) + where), 160))}`;
   });
   return effects.length > EFFECTS_SHOWN ? [...lines, `  and ${effects.length - EFFECTS_SHOWN} more`] : lines;
 }
@@ -67,7 +67,7 @@ function describeEffect(effect: Effect): string {
     case 'opaque':
       return effect.reason;
     case 'violation':
-      return `${effect.action} ${effect.rule}: ${effect.text}`;
+      return `${effect.rule} at line ${effect.line} (${effect.action})`;
     default:
       return `${effect.inspected ? '' : '(not inspected) '}${effect.path ?? effect.text.trim()}`;
   }

@@ -9,8 +9,9 @@ import { readCode } from './read/index.ts';
 import type { Span, Value } from './read/value.ts';
 import { findCredentials } from './rules/credentials.ts';
 import { DEFAULT_RULES } from './rules/index.ts';
-import type { CallTest, CodeRule, Credential, Objection, Site } from './rules/rule.ts';
+import type { CallTest, CodeRule, Credential, Harm, Objection, Site } from './rules/rule.ts';
 import type { CodeRuleInfo } from './types.ts';
+import { Wrappers } from './wrappers.ts';
 
 export interface Hit extends Span {
   rule: CodeRuleInfo;
@@ -23,6 +24,8 @@ export interface Hit extends Span {
 /** SQL that is only reported to a person is not run. */
 const MESSAGE_CALL =
   /^(?:log|debug|info|warn|warning|error|trace|fatal|print|puts|echo|raise|panic|die)(?:f|ln)?$|(?:Error|Exception)$/i;
+
+const isHarm = (objection: Objection): objection is Harm => typeof objection === 'object' && 'isHarmless' in objection;
 
 const tables = new Map<Family, CallTable<[CodeRule, CallTest]>>();
 
@@ -49,7 +52,11 @@ class Search implements Site, Listener {
   readonly source: string;
   readonly family: Family | undefined;
   readonly hits: Hit[] = [];
+  readonly notes = new Set<string>();
   comments: [number, number][] = [];
+  readonly #wrappers: Wrappers;
+  /** Hits on a function's parameter, which its callers decide. */
+  readonly #undecided = new Map<Hit, { owner: string; harm: Harm }>();
   readonly #mentioned = new Map<string, boolean>();
   #builtChars = 0;
   #credentials: Credential[] | undefined;
@@ -57,6 +64,7 @@ class Search implements Site, Listener {
   constructor(source: string, family: Family | undefined) {
     this.source = source;
     this.family = family;
+    this.#wrappers = new Wrappers(source);
   }
 
   isInComment(offset: number): boolean {
@@ -92,7 +100,29 @@ class Search implements Site, Listener {
     )
       this.hits.pop();
     const sinks = this.family && sinksOf(this.family).find(call);
-    if (sinks) for (const [rule, test] of sinks) this.#note(rule, call, test(call, this, purpose));
+    this.#wrappers.noteCall(call);
+    for (const [rule, test] of sinks ?? []) {
+      const objection = test(call, this, purpose);
+      this.#note(rule, call, objection);
+      if (!isHarm(objection)) continue;
+      const [owner = ''] = purpose().split(' ');
+      if (this.#wrappers.isParameter(owner, objection.value))
+        this.#undecided.set(this.hits.at(-1) as Hit, { owner, harm: objection });
+    }
+  }
+
+  onFunction(name: string, firstParameter: string): void {
+    this.#wrappers.noteFunction(name, firstParameter);
+  }
+
+  decidedHits(): Hit[] {
+    const verdicts = new Map<string, boolean>();
+    return this.hits.filter((hit) => {
+      const { owner, harm } = this.#undecided.get(hit) ?? {};
+      if (!owner || !harm) return true;
+      if (!verdicts.has(owner)) verdicts.set(owner, this.#wrappers.isOnlyGiven(owner, harm.isHarmless));
+      return !verdicts.get(owner);
+    });
   }
 
   onAssignment(assignment: Assignment): void {
@@ -122,7 +152,8 @@ class Search implements Site, Listener {
   }
 
   #note(rule: CodeRule, { start, end }: Span, objection: Objection): void {
-    if (objection) this.hits.push({ rule, start, end, secret: objection === true ? undefined : objection });
+    if (objection)
+      this.hits.push({ rule, start, end, secret: objection === true || isHarm(objection) ? undefined : objection });
   }
 }
 
@@ -134,5 +165,5 @@ export function findHits(source: string, language: Language | undefined): Hit[] 
     readCode(tokens, familyOf(language), search);
   }
   search.searchText();
-  return search.hits;
+  return search.decidedHits();
 }

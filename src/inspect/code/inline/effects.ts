@@ -18,7 +18,7 @@ import { type Actions, OPERATIONS, type Operation } from './operations.ts';
 /** Stands for an unknown part. It reads as one name, so only what is spelled out around it decides the verdict. */
 const SOMETHING = '…';
 const DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|tty|fd\/\d+)$/;
-const ENVIRONMENT = /^(?:os\.environ|process\.env|ENV)\.(\w+)$/;
+const ENVIRONMENT = /^(?:os\.environ|process\.env|Bun\.env|ENV)\.(\w+)$/;
 const DOWNLOADED = /(?:urlopen|(?:requests|httpx|HTTP)\.get|fetch)\(\)/;
 
 class Recorder implements Actions {

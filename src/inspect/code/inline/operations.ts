@@ -1,5 +1,6 @@
 /** The library calls of Python, JavaScript, Ruby and PHP that touch files, processes and the network. */
 import { argument, type Call, isSwitchedOn, option } from '../read/events.ts';
+import { SHELL_TAG } from '../read/operands.ts';
 import type { Value } from '../read/value.ts';
 import { wordsOf } from '../rules/commands.ts';
 import { under } from '../rules/rule.ts';
@@ -63,6 +64,10 @@ const runsWords: Operation = (call, act) => {
     option(call, 'cwd'),
   );
 };
+
+/** Bun and Deno may take the words, or those after the program, as an option. */
+const spawns: Operation = (call, act) =>
+  runsWords({ ...call, args: [...call.args, ...[option(call, 'cmd') ?? option(call, 'args') ?? []].flat()] }, act);
 
 const requests: Operation = (call, act) => {
   const hasBody = ['data', 'json', 'files', 'body', 'content'].some((name) => option(call, name));
@@ -144,9 +149,16 @@ export const OPERATIONS: Record<string, [calls: string, Operation][]> = {
       (call, act) => act.connectToHost(option(call, 'host') ?? call.args[1], option(call, 'port') ?? call.args[0]),
     ],
     [fs('symlink link'), links],
+    [SHELL_TAG, runsLine],
+    ['Bun.spawn Bun.spawnSync Deno.run Deno.Command', spawns],
+    ['Deno.rename Deno.renameSync', copies(true)],
+    ['Deno.copyFile Deno.copyFileSync', copies(false)],
+    ['Deno.chmod Deno.chmodSync', permits(0)],
+    ['Deno.chdir', enters],
+    ['Deno.env.get', readsVariable],
     ['Deno.remove Deno.removeSync', removes],
-    ['Deno.readTextFile Deno.readTextFileSync Bun.file', reads],
-    ['Deno.writeTextFile Deno.writeTextFileSync Bun.write', writes],
+    ['Deno.readTextFile Deno.readTextFileSync Deno.readFile Deno.readFileSync Bun.file', reads],
+    ['Deno.writeTextFile Deno.writeTextFileSync Deno.writeFile Deno.writeFileSync Bun.write', writes],
     ['eval', evaluates],
     ['console.log console.error console.dir console.info stdout.write', prints],
   ],

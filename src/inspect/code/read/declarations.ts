@@ -1,8 +1,8 @@
 /** The statements that bind names in other ways than `name = value`. */
 import type { Token } from '../lex/lexer.ts';
-import { readChoice, readExpression } from './expressions.ts';
+import { assign, readChoice, readExpression } from './expressions.ts';
 import { readImport } from './imports.ts';
-import { memberOf } from './names.ts';
+import { memberOf, unboundName } from './names.ts';
 import type { Reader } from './reader.ts';
 import { elementOf, OUTSIDE, UNKNOWN, unknown, type Value } from './value.ts';
 
@@ -33,6 +33,9 @@ export function readDeclaration(reader: Reader): boolean {
       return false;
     case 'with':
       return grammar.family === 'python' && readWith(reader);
+    case 'var':
+    case 'const':
+      return grammar.family === 'go' && readTypedVariable(reader);
     case '{':
     case '[':
       return reader.after(token).text === '=' && readDestructuring(reader);
@@ -44,6 +47,16 @@ export function readDeclaration(reader: Reader): boolean {
         readSeveral(reader)
       );
   }
+}
+
+/** Go's `var name string = …` */
+function readTypedVariable(reader: Reader): boolean {
+  const [name, type] = [reader.peek(1), reader.peek(2)];
+  if (name.kind !== 'name' || type.kind !== 'name' || reader.peek(3).text !== '=') return false;
+  const index = reader.index + 1;
+  reader.index += 3;
+  assign(reader, unboundName(name, 'go'), index, true);
+  return true;
 }
 
 /** The index of the first token, from here on, that is not part of a list of names. */

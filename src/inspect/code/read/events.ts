@@ -23,6 +23,8 @@ export interface Assignment extends Span {
 /** Hears what code does, in the order that it would be evaluated. */
 export interface Listener {
   onCall?(call: Call, purpose: () => string): void;
+  /** A function is defined with a name and a parameter. */
+  onFunction?(name: string, firstParameter: string): void;
   onAssignment?(assignment: Assignment): void;
   /** A string as it is written, with any interpolations filled in. */
   onString?(value: Value): void;

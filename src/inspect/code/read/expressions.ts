@@ -41,9 +41,9 @@ function precedence({ token, grammar, bracket }: Reader): Precedence | undefined
 }
 
 /** Reads from the operator on. The target's tokens start at `index`. */
-export function assign(reader: Reader, target: Value, index: number): Value {
+export function assign(reader: Reader, target: Value, index: number, isTyped = false): Value {
   const { target: outer, grammar, scopes } = reader;
-  const isVariable = reader.index === index + 1 || reader.at(index + 1).text === ':';
+  const isVariable = isTyped || reader.index === index + 1 || reader.at(index + 1).text === ':';
   const operator = reader.take().text;
   reader.target = target.name;
   const given = readExpression(reader);

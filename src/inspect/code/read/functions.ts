@@ -18,6 +18,7 @@ const REQUEST_TYPE =
   /^((Http)?(Servlet)?Request|NextRequest|NextApiRequest|IncomingMessage|HttpExchange|gin|echo|fiber)$/;
 const FROM_REQUEST =
   /^(RequestParam|PathVariable|RequestBody|RequestHeader|CookieValue|(Query|Path|Form|Header)Param|Query|Param|Body|Form)$/;
+const RESPONSE = /^(res|response|reply)$/;
 const BEFORE_METHOD = /^([{};,*]|public|private|protected|static|async|abstract|override)?$/;
 const PARAMETER_TOKENS = 1000;
 
@@ -78,6 +79,7 @@ function readHeading(reader: Reader, first: Token, name: string): Value {
   if (token.text === '(') reader.group();
   const block = reader.scopes.enterFunction(name || reader.target);
   if (token.text === '(') bindParameters(reader, index + 1, reader.index - 2, handlesRequests);
+  if (name && token.text === '(') reader.listener.onFunction?.(name, reader.at(index + 1).text);
   const hasBody = reader.token.text === '{' && grammar.family !== 'ruby';
   return hasBody || (first.text === 'fn' && reader.accept('=>'))
     ? readBody(reader, first, () => reader.scopes.leaveFunction(block))
@@ -138,6 +140,9 @@ export function readBlock(reader: Reader, receiver: Value | undefined): Value | 
 function bindParameters(reader: Reader, from: number, to: number, fromRequest: boolean): void {
   let parameter: Token[] = [];
   let depth = 0;
+  // What a handler takes apart before its response is the request: `({ body }, res)`.
+  const isHandler = reader.at(from).text === '{' && RESPONSE.test(reader.at(reader.at(from).partner + 2).text);
+  let isFirst = true;
   for (let at = from; at <= Math.min(to, from + PARAMETER_TOKENS); at++) {
     const token = reader.at(at);
     if (token.kind === 'open' || token.text === '<') depth++;
@@ -146,8 +151,9 @@ function bindParameters(reader: Reader, from: number, to: number, fromRequest: b
       parameter.push(token);
       continue;
     }
-    bindParameter(reader, parameter, fromRequest);
+    bindParameter(reader, parameter, fromRequest || (isHandler && isFirst));
     parameter = [];
+    isFirst = false;
   }
   bindParameter(reader, parameter, fromRequest);
 }

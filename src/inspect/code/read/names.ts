@@ -39,6 +39,8 @@ const OUTSIDE_PATHS =
   /^(?:(?:window\.|document\.)?location\.(?:hash|search)|document\.(?:URL|referrer)|mux\.Vars|cgi\.FieldStorage|c\.(?:Query|Param|PostForm|QueryParam)|\$?request\.getHeader)$/;
 /** Whoever runs a command may fetch what they like, so its arguments are no forged request. */
 const ARGUMENTS = /^(?:sys\.argv|process\.argv|os\.Args|\$argv|ARGV)$/;
+const TRANSLATIONS = names('l10n i18n');
+const OWN_PROGRAM = names('sys.executable process.execPath');
 const COUNTS = names('length size count Length');
 /** A model's own table is fixed by its class. */
 export const OWN_TABLE =
@@ -105,7 +107,8 @@ function risksOfMember(owner: Value, name: string, path: string): number {
   if (name === 'href' && owner.path.endsWith('location')) return EVERY_RISK & ~Risk.url;
   if (owner.path.length < 20 && OUTSIDE_PATHS.test(path)) return EVERY_RISK;
   if ((name === 'argv' || name === 'Args') && ARGUMENTS.test(path)) return EVERY_RISK & ~Risk.url;
-  const isFixed = isConstantName(name) ? !/env/i.test(owner.path) : OWN_TABLE.test(path);
+  if (TRANSLATIONS.has(owner.name)) return UNKNOWN & ~Risk.html;
+  const isFixed = isConstantName(name) ? !/env/i.test(owner.path) : OWN_TABLE.test(path) || OWN_PROGRAM.has(path);
   return isFixed || (owner.risks === 0 && owner.kind !== 'collection' && owner.kind !== 'function')
     ? 0
     : risksOfName(name);

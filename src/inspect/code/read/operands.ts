@@ -22,6 +22,8 @@ const GIVES_NUMBER = names('! not - + ~ ++ -- typeof');
 const NUMERIC_CAST = /^(int|integer|long|float|double|bool|boolean|short)$/;
 /** Tags that leave a template as unsafe as it was. */
 const PLAIN_TAG = /^(raw|dedent|outdent|stripIndents?|oneLine|unsafe)$/;
+/** Stands for the tag with which Bun and zx run a command. */
+export const SHELL_TAG = '$`';
 const TYPE_ARGUMENT_TOKENS = 40;
 
 /** Reads a name or literal, with the properties, calls and subscripts that follow it. */
@@ -211,7 +213,13 @@ function readMember(reader: Reader, owner: Value): Value {
 /** A tag receives the values apart from the text, which is how `sql` and `html` tags keep them safe. */
 function readTagged(reader: Reader, tag: Value): Value {
   if (PLAIN_TAG.test(tag.name)) return readStrings(reader);
-  const span: Span = between(tag, interpolated(reader, reader.take()));
+  const template = interpolated(reader, reader.take());
+  const span: Span = between(tag, template);
+  if (tag.name === '$')
+    reader.listener.onCall?.(
+      { path: SHELL_TAG, name: SHELL_TAG, receiver: undefined, args: [template], named: undefined, ...span },
+      reader.purpose,
+    );
   return unknown(0, span);
 }
 

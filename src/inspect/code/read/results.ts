@@ -179,17 +179,26 @@ const split: Result = (call, reader) => {
   return collection(values, undefined, call);
 };
 
+/** A Python file knows its name. */
+const opened: Result = (call, { grammar }) => {
+  const [path] = call.args;
+  const isNamed = grammar.family === 'python' && !call.receiver && path?.kind === 'literal';
+  return isNamed ? { ...unknown(UNKNOWN, call), fields: new Map([['name', path]]) } : undefined;
+};
+
+const HTML_ENCODER = /(?:^|\.)(?:he|dom|html|entities|html-entities)\.encode$/i;
+
 const TABLE: [string, Result][] = [
   [
     'int float bool len count sizeof intval floatval absint abs round Number parseInt parseFloat Integer Float parseLong parseDouble Atoi Itoa ParseInt FormatInt to_i to_f toFixed getTime now time isoformat toISOString strftime toLocaleString toLocaleDateString toLocaleTimeString uuid4 UUID randomUUID hexdigest range Repeat floor ceil getFullYear length size',
     number,
   ],
   [
-    'str String string byte getBytes toCharArray to_s toString text dedent trim strip lstrip rstrip TrimSpace squish freeze chomp dup to_sym valueOf list tuple sorted Set set frozenset asList abspath realpath normpath normalize absolute Clean Abs toFile toPath promisify StringBuilder StringBuffer',
+    'str String string byte getBytes toCharArray to_s toString dedent trim strip lstrip rstrip TrimSpace squish freeze chomp dup to_sym valueOf list tuple sorted Set set frozenset abspath realpath normpath normalize absolute Clean Abs toFile toPath promisify StringBuilder StringBuffer',
     same,
   ],
   [
-    'lower upper toLowerCase toUpperCase ToLower downcase upcase strtolower strtoupper slice substring substr repeat str_repeat padStart encode str_replace filter keys values items entries array_keys array_values rtrim ltrim nCopies collect joining',
+    'lower upper toLowerCase toUpperCase ToLower downcase upcase strtolower strtoupper slice substring substr repeat str_repeat padStart str_replace filter keys values items entries array_keys array_values rtrim ltrim nCopies collect joining',
     derived,
   ],
   [
@@ -211,9 +220,18 @@ const TABLE: [string, Result][] = [
   ['get fetch getOrDefault getenv Getenv', lookup],
   ['fill array_fill', (call) => collection(call.args.slice(-1), undefined, call)],
   [
-    'array of',
+    'array of asList',
     (call) => (call.path === 'Path.of' ? joinedPath(call.args, call, false) : collection(call.args, call.named, call)),
   ],
+  ['open', opened],
+  // Given text to hold, a jQuery element returns itself.
+  [
+    'text',
+    (call, reader) => (call.args.length > 0 && call.path.startsWith('$()') ? unknown(0, call) : same(call, reader)),
+  ],
+  ['encode', (call, reader) => (HTML_ENCODER.test(call.path) ? sanitised(Risk.html) : derived)(call, reader)],
+  ['get_blog_prefix wp_parse_id_list', (call) => unknown(0, call)],
+  ['json_encode', sanitised(Risk.code | Risk.html)],
   [
     'require import __import__ import_module',
     (call) => (call.args[0]?.kind === 'literal' ? moduleNamed(call.args[0].text, call) : undefined),
@@ -227,7 +245,7 @@ const TABLE: [string, Result][] = [
   ],
   ['basename Base secure_filename getName getFileName sanitize_file_name safe_join', sanitised(Risk.path)],
   ['encodeURIComponent quote_plus urlencode rawurlencode QueryEscape PathEscape', sanitised(OUTSIDE | Risk.html)],
-  ['stringify dumps json_encode repr', sanitised(Risk.code)],
+  ['stringify dumps repr', sanitised(Risk.code)],
   ['prepare SQL Identifier Literal qn', sanitised(Risk.sql)],
   ['htmlspecialchars htmlentities h t __ gettext createHTML renderToString renderToStaticMarkup', sanitised(Risk.html)],
 ];

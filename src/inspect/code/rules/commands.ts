@@ -2,7 +2,7 @@ import type { Family } from '../lex/index.ts';
 import { DOWNLOADED } from '../read/bash.ts';
 import { argument, type Call, isSwitchedOn, option } from '../read/events.ts';
 import { concatenation, OUTSIDE, Risk, type Value } from '../read/value.ts';
-import { type CodeRule, hasRisk, type Sink, type Site } from './rule.ts';
+import { type CodeRule, hasRisk, type Objection, type Sink, type Site } from './rule.ts';
 
 const SHELL = /(?:^|[/\\])(?:(?:ba|z|da|k)?sh|cmd(?:\.exe)?|powershell(?:\.exe)?|pwsh)$/;
 /** A constant command cannot be injected into, but these do the same harm as they stand. */
@@ -28,7 +28,8 @@ const throughShell: CommandOf = (call) => {
 
 const withShellOption: CommandOf = (call) => {
   if (!isSwitchedOn(option(call, 'shell'))) return throughShell(call);
-  return call.args.length === 0 ? first(call) : concatenation(wordsOf(call), call, ' ');
+  const words = wordsOf(call);
+  return words.length > 1 ? concatenation(words, call, ' ') : (words[0] ?? first(call));
 };
 
 /** One string goes to a shell, and a list of words does not. */
@@ -83,7 +84,7 @@ const RUNNERS: Partial<Record<Family, [string, CommandOf][]>> = {
 };
 
 /** Sinks that put a test to the text of every shell command that code runs. */
-export function onShellText(test: (command: Value) => boolean): Partial<Record<Family, Sink[]>> {
+export function onShellText(test: (command: Value) => Objection): Partial<Record<Family, Sink[]>> {
   const sink = ([calls, commandOf]: [string, CommandOf]): Sink => [
     calls,
     (call) => {
@@ -95,6 +96,9 @@ export function onShellText(test: (command: Value) => boolean): Partial<Record<F
 }
 
 const isUnsafe = (command: Value): boolean => hasRisk(command, Risk.shell) || HARMFUL.test(command.text);
+
+const isHarmless = (command: Value): boolean => !isUnsafe(command);
+const objectsTo = (value: Value): Objection => isUnsafe(value) && { value, isHarmless };
 
 const ONLY_HANDLES_TEXT = /^(echo|printf|basename|dirname|expr|readlink|realpath|getopt|cd|sed|tr|cut|seq|date|which)$/;
 
@@ -140,7 +144,7 @@ export const COMMAND_RULES: CodeRule[] = [
     severity: 'critical',
     cwe: 'CWE-78',
     hint: 'Run the program directly with a list of arguments, and no shell.',
-    sinks: { ...onShellText(isUnsafe), bash: BASH_SINKS },
+    sinks: { ...onShellText(objectsTo), bash: BASH_SINKS },
   },
   {
     id: 'command-injection-backtick',

@@ -78,7 +78,9 @@ export function findCredentials(source: string): Credential[] {
       const isVendors = !isPassword && ruleId !== 'secret.authorization';
       const isMadeUp = isVendors
         ? /x{6}|\.{3}|your/i.test(secret)
-        : isPlaceholder(secret) || STAND_IN.test(secret) || /[$#]\{?\w+\}?$|^\W/.test(secret);
+        : isPlaceholder(secret) ||
+          STAND_IN.test(secret.replace(/%[\dA-F]{2}/gi, '')) ||
+          /(?:\$\{?|#\{)\w+\}?$|^\W/.test(secret);
       const isDocumented = isPassword && EXAMPLE_HOST.test(text.slice(end, end + 40));
       if (NOT_A_FORMAT.test(ruleId) || isMadeUp || isDocumented || (!isPassword && secret.length < RUN)) continue;
       found.push({

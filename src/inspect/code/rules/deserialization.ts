@@ -11,6 +11,21 @@ const isForeign: CallTest = ({ args: [data] }) =>
   !isOwnBuffer(data) &&
   !/(?:dumps?|[^n]serialize)\(\)$/.test(`.${data.path}`);
 
+/** Names a file together with the function that uses it. */
+function fileIn(purpose: string, handle: Value | undefined): string | undefined {
+  const file = handle?.fields?.get('name');
+  return file && `pickled ${purpose.split(' ')[0]} ${file.text}`;
+}
+
+const notesFile: CallTest = ({ args }, { notes }, purpose) => {
+  const file = fileIn(purpose(), args[1]);
+  if (file) notes.add(file);
+  return false;
+};
+
+const isForeignPickle: CallTest = (call, site, purpose) =>
+  isForeign(call, site, purpose) && !site.notes.has(fileIn(purpose(), call.args[0]) ?? '');
+
 const lacksSafeLoader: CallTest = (call) =>
   call.args.length > 0 && !/(?:(?<!un)safe|base)\w*loader/i.test(argument(call, 1, 'Loader')?.path ?? '');
 
@@ -27,8 +42,9 @@ export const DESERIALIZATION_RULES: CodeRule[] = [
       python: [
         [
           `${under('pickle cPickle _pickle dill cloudpickle marshal', 'load loads')} pickle.Unpickler jsonpickle.decode`,
-          isForeign,
+          isForeignPickle,
         ],
+        [under('pickle dill cloudpickle', 'dump'), notesFile],
         ['*.read_pickle joblib.load torch.load shelve.open', risky(OUTSIDE)],
       ],
       javascript: [['node-serialize.unserialize serialize.unserialize', isForeign]],

@@ -30,6 +30,7 @@ const evaluatesRuby: CallTest = ({ name, args: [text, file] }, { source }) => {
   return hasRisk(text, definesMethods ? OUTSIDE : Risk.code);
 };
 
+const SENDS_DATA = /(?:sock(?:et)?|\bws|conn(?:ection)?|channel)(?:\(\))?(?:\.new\(\))?\.send$/i;
 const named = risky(Risk.reflection);
 
 export const INJECTION_RULES: CodeRule[] = [
@@ -132,7 +133,8 @@ export const INJECTION_RULES: CodeRule[] = [
         [`${PICKED} *.${PICKED}`, always],
       ],
       ruby: [
-        ['send public_send const_get *.send *.public_send *.__send__ *.const_get', named],
+        ['send public_send const_get *.public_send *.__send__ *.const_get', named],
+        ['*.send', (call) => !SENDS_DATA.test(call.path) && hasRisk(call.args[0], Risk.reflection)],
         ['*.constantize *.safe_constantize', ({ receiver }) => hasRisk(receiver, Risk.reflection)],
       ],
       php: [

@@ -14,6 +14,8 @@ export interface Site {
   mentions(word: string): boolean;
   /** Where the credentials of known formats are. */
   credentials(): Credential[];
+  /** What rules have noted about the code so far. */
+  notes: Set<string>;
 }
 
 export interface Credential extends Span {
@@ -21,7 +23,13 @@ export interface Credential extends Span {
 }
 
 /** True for a violation. A rule about secrets gives the span of the secret instead, so that it can be masked. */
-export type Objection = boolean | Span | undefined;
+export type Objection = boolean | Span | Harm | undefined;
+
+/** A violation unless the value turns out to be a parameter that is only ever given harmless ones. */
+export interface Harm {
+  value: Value;
+  isHarmless(given: Value): boolean;
+}
 
 export type CallTest = (call: Call, site: Site, purpose: () => string) => Objection;
 

@@ -3,7 +3,7 @@ import type { Assignment } from '../read/events.ts';
 import { type Span, type Value, valueAt } from '../read/value.ts';
 import { isPlaceholder } from './credentials.ts';
 import type { CodeRuleId } from './ids.ts';
-import type { CallTest, CodeRule, Objection, Site } from './rule.ts';
+import type { CallTest, CodeRule, Objection, Sink, Site } from './rule.ts';
 
 const ENDS_LIKE_SECRET = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|key_base|auth|authorization|credentials?)$/i;
 const PASSWORD_NAME = /(?:pass(?:word|wd|phrase)?|pwd|secret|secret_?key(?:_base)?|(?:encryption|signing|jwt)_?key)$/i;
@@ -14,10 +14,10 @@ const TOKEN_CHARS = 16;
 
 /** A message, a path, an address, a selector, a pattern, or a hash that is safe to store. */
 const NOT_A_CREDENTIAL =
-  /\s|[^\x20-\x7e]|^[./~#^@:-]|:\/\/|\.(?:pem|key|json|txt|ya?ml|html?|php|js)$|\\|^(?:true|false|null|none|string|text|hidden|(?:required|nullable|sometimes)(?:\|.*)?|hashed|optional|include|omit|same-origin)$|^(?:pbkdf2|argon2|bcrypt|scrypt|sha\d+|md5)[$_:]/i;
+  /\s|[^\x20-\x7e]|^[./~#^@:-]|:\/\/|\.(?:pem|key|json|txt|ya?ml|html?|php|js)$|\\|^(?:true|false|null|none|string|text|hidden|(?:required|nullable|sometimes)(?:\|.*)?|hashed|oauth2?|bearer|basic|anon(?:ymous)?@.*|optional|include|omit|same-origin)$|^(?:pbkdf2|argon2|bcrypt|scrypt|sha\d+|md5)[$_:]/i;
 /** `PASSWORD_FIELD = "user_password"` and `secret = "DB_SECRET"` name a thing rather than hold it. */
 const IS_A_NAME =
-  /^[A-Z]+(?:_[A-Z\d]+)+$|^(?:[a-zA-Z]+[_.:/-])*_?(?:[pP]ass(?:word|wd|phrase)?|[pP]wd|PASS(?:WORD)?)(?:[_.:/-][a-zA-Z]+)*$|^[a-z]+Password$|^[a-zA-Z]+(?:[.:][a-zA-Z_]+)+$/;
+  /^[A-Z]+(?:_[A-Z\d]+)+$|^(?:[a-zA-Z]+[_.:/-])*_?(?:[pP]ass(?:word|wd|phrase)?|[pP]wd|PASS(?:WORD)?)(?:[_.:/-][a-zA-Z]+)*$|^[a-z]+Password$|^[a-zA-Z][a-zA-Z_]*(?:[.:][a-zA-Z_]+)+$/;
 
 const isWritten = (value: Value | undefined): value is Value =>
   value?.kind === 'literal' && value.name === '' && !NOT_A_CREDENTIAL.test(value.text) && !isPlaceholder(value.text);
@@ -94,9 +94,22 @@ const passedAt =
     const value = args[index];
     return isPassword(value) && value;
   };
-/** A constant's definition, or the default for a variable of the environment. */
-const namesAndGives: CallTest = ({ args: [name, value], start, end }) =>
-  value && name && assigned('hardcoded-password')({ how: 'assigned', name: name.text, path: '', value, start, end });
+/** Calls that take a name and its value: a constant, a header, or the default for a variable of the environment. */
+const SETTERS = {
+  python: 'getenv os.getenv environ.get *.add_header',
+  javascript: '*.setRequestHeader *.setHeader headers.set headers.append Headers().set Headers().append',
+  ruby: 'ENV.fetch',
+  php: 'define env',
+  go: 'Header.Set Header.Add os.Setenv',
+  java: '*.put *.setProperty *.setRequestProperty *.setHeader *.addHeader *.header',
+};
+
+function setting(family: keyof typeof SETTERS, id: CodeRuleId): Sink {
+  const test: CallTest = ({ args: [name, value], start, end }) =>
+    value && name && assigned(id)({ how: 'assigned', name: name.text, path: '', value, start, end });
+  return [SETTERS[family], test];
+}
+
 const hasPasswordInDsn: CallTest = ({ args }) => {
   const dsn = args.at(-1);
   const password = /^\w+:(.+)@(?:tcp|unix)\(|\bpassword=(\S+)/.exec(dsn?.text ?? '')?.findLast(Boolean);
@@ -139,28 +152,23 @@ export const SECRET_RULES: CodeRule[] = [
     sinks: {
       python: [
         ['*.login jwt.encode jwt.decode HTTPBasicAuth *.HTTPBasicAuth', passedAt(1)],
-        ['getenv os.getenv environ.get', namesAndGives],
+        setting('python', 'hardcoded-password'),
       ],
       javascript: [
         ['jwt.sign jwt.verify jsonwebtoken.sign jsonwebtoken.verify', passedAt(1)],
         ['Sequelize *.Sequelize', passedAt(2)],
       ],
-      ruby: [
-        ['JWT.encode JWT.decode *.basic_auth', passedAt(1)],
-        ['ENV.fetch', namesAndGives],
-      ],
-      php: [
-        ['mysqli mysqli_connect mysql_connect PDO pdo', passedAt(2)],
-        ['define env', namesAndGives],
-      ],
+      ruby: [['JWT.encode JWT.decode *.basic_auth', passedAt(1)], setting('ruby', 'hardcoded-password')],
+      php: [['mysqli mysqli_connect mysql_connect PDO pdo', passedAt(2)], setting('php', 'hardcoded-password')],
       go: [
         ['*.SetBasicAuth', passedAt(1)],
         ['sql.Open sqlx.Open sqlx.Connect mysql.Open', hasPasswordInDsn],
         ['smtp.PlainAuth', passedAt(2)],
+        setting('go', 'hardcoded-password'),
       ],
       java: [
         ['DriverManager.getConnection', passedAt(2)],
-        ['*.put *.setProperty', namesAndGives],
+        setting('java', 'hardcoded-password'),
         ['*.setPassword *.password', passedAt(0)],
         ['*.equals', isComparedPassword],
       ],
@@ -174,6 +182,12 @@ export const SECRET_RULES: CodeRule[] = [
     severity: 'high',
     onAssignment: assigned('hardcoded-token'),
     onString: isTokenHeader,
+    sinks: Object.fromEntries(
+      (Object.keys(SETTERS) as (keyof typeof SETTERS)[]).map((family) => [
+        family,
+        [setting(family, 'hardcoded-token')],
+      ]),
+    ),
     inText: inText('hardcoded-token'),
   },
   {

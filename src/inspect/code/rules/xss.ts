@@ -1,13 +1,19 @@
 import { option } from '../read/events.ts';
 import { MARKS, OUTSIDE, Risk, risksOfMark, type Value } from '../read/value.ts';
-import { anyRisky, type CallTest, type CodeRule, hasRisk, matchesInCode, risky, textOf } from './rule.ts';
+import { anyRisky, type CallTest, type CodeRule, hasRisk, matchesInCode, risky, type Site, textOf } from './rule.ts';
 
 const BINDING = /(?:v-html|\[innerHTML\])\s{0,4}=\s{0,4}\\?(["'])[^"'\n]{1,200}\1|\{@html\s[^}\n]{1,200}\}/g;
 const JQUERY = /^(?:\$|jQuery|jquery)/;
 /** An element that jQuery makes is not markup. */
 const NEW_ELEMENT = /^(?:\$|jQuery)\(\s*(['"])<[^'"]*\1\s*[,)]/;
 /** Markup that is copied from the page was already live there. */
-const COPIED_MARKUP = /^[\w$.]+\.(?:inner|outer)HTML$/;
+const COPIED_MARKUP = /\.(?:(?:inner|outer)HTML|html\(\))$/;
+/** A variable that is named as jQuery's are, or the result of a method that gives an element. */
+const ELEMENT =
+  /^\$\w*(?:items?|els?|elem(?:ent)?s?|nodes?|rows?)$|^(?:\$|jQuery)\(\)(?:.*\.(?:find|children|contents|clone|append|addClass)\(\))?$/i;
+/** What these hold is text, and a document without a window runs nothing. */
+const INERT = /(?:^|\.)(?:\w*[tT]ext[aA]rea|style|\w+Style)(?:El(?:ement)?|Tag|Node|Sheet)?\.innerHTML\b/;
+const INERT_DOCUMENT = 'createHTMLDocument()';
 const SANITISED = /saniti[sz]|purif|escape|safe|\$t\(/i;
 
 /** Some one part both comes from outside and is not escaped. */
@@ -18,10 +24,12 @@ const isPage = (value: Value): boolean => /<\/?[a-z][a-z\d]*[\s>]/i.test(value.t
 
 const reflects: CallTest = ({ args }) => args.some(isRawInput);
 const reflectsInPage: CallTest = ({ args }) => args.some(isRawInput) && args.some(isPage);
-const trusts: CallTest = ({ args, receiver }) => {
-  const html = args[0] ?? receiver;
-  return html?.kind === 'text' ? hasRisk(html, Risk.html) : isRawInput(html);
-};
+const trusts: CallTest = ({ args, receiver }) => hasRisk(args[0] ?? receiver, Risk.html);
+
+const isNewMarkup = (html: Value): boolean =>
+  hasRisk(html, Risk.html) && !(html.kind === 'other' && COPIED_MARKUP.test(html.path));
+const isElement = (value: Value, site: Site): boolean =>
+  value.kind === 'other' && (ELEMENT.test(value.path) || NEW_ELEMENT.test(textOf(site, value)));
 
 export const XSS_RULES: CodeRule[] = [
   {
@@ -32,13 +40,14 @@ export const XSS_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-79',
     hint: 'Set textContent instead, or sanitise the HTML first.',
-    onAssignment: ({ how, name, path, value }, site) =>
+    onAssignment: ({ how, name, path, value, start }, site) =>
       (name === 'innerHTML' || name === 'outerHTML' || name === 'srcdoc') &&
       how === 'assigned' &&
       path !== name &&
       site.family === 'javascript' &&
-      hasRisk(value, Risk.html) &&
-      !COPIED_MARKUP.test(textOf(site, value)),
+      isNewMarkup(value) &&
+      !path.includes(INERT_DOCUMENT) &&
+      !INERT.test(textOf(site, { start, end: value.start })),
     sinks: {
       javascript: [
         ['Object.assign', (call) => hasRisk(option(call, 'innerHTML'), Risk.html)],
@@ -47,10 +56,7 @@ export const XSS_RULES: CodeRule[] = [
         [
           '*.html',
           ({ path, args: [html] }, site) =>
-            JQUERY.test(path) &&
-            html !== undefined &&
-            hasRisk(html, Risk.html) &&
-            !NEW_ELEMENT.test(textOf(site, html)),
+            JQUERY.test(path) && html !== undefined && isNewMarkup(html) && !isElement(html, site),
         ],
         [
           '*.append *.prepend *.after *.before',

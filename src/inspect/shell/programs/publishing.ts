@@ -82,10 +82,24 @@ const nodeManager: Program = (call) => (call.program === 'pnpm' ? pnpm : npm)(ca
 const INLINE_CODE = '-e --eval -p --print';
 
 const bun: Program = (call) => {
-  const code = call.options({ valued: INLINE_CODE, stopAtOperand: true }).value(INLINE_CODE);
+  const options = call.options({ valued: INLINE_CODE, stopAtOperand: true });
+  const code = /^(run )?-$/.test(options.operands.slice(0, 2).join(' ')) ? call.stdin : options.value(INLINE_CODE);
   if (code === undefined) nodeManager(call);
-  else call.embed('code', code, 'javascript');
+  else embedScript(call, options, code);
 };
+
+function embedScript(call: Invocation, options: Options, code: string): void {
+  call.embed('code', options.has('-p --print') ? `console.log(${code}\n)` : code, 'javascript');
+}
+
+const deno = table(
+  { valued: '--ext -c --config --import-map --cert --location --seed -L --log-level' },
+  {
+    eval: (call, options) => embedScript(call, options, options.operands[1] ?? ''),
+    'run -': (call, options) => embedScript(call, options, call.stdin),
+    publish,
+  },
+);
 
 const NODE_COMMANDS: Record<string, Row> = {
   'exec|x|dlx': runsTool,
@@ -138,10 +152,7 @@ export const publishing: Family = {
   programs: {
     'npm pnpm yarn': nodeManager,
     bun,
-    deno: publisher({
-      eval: (call, options) => call.embed('code', options.operands[1] ?? '', 'javascript'),
-      publish,
-    }),
+    deno,
     'uv poetry pdm hatch rye flit maturin': publisher({
       run: runsTool,
       'tool run': runsTool,
