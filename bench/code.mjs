@@ -89,7 +89,8 @@ function growth() {
   console.log('\nTime for ten times the input, 200 KB to 2 MB (best of 3)');
   for (const [name, [language, unit]] of Object.entries(SHAPES)) {
     const [small, large] = [2e5, 2e6].map((size) => {
-      const code = unit.repeat(size / unit.length);
+      // The first line gets it past the prefilter, so that all of it is read.
+      const code = `password = "";\n${unit.repeat(size / unit.length)}`;
       if (ours({ code, language })[0]?.ruleId === 'scan-limit') throw new Error(`${name} is past a limit`);
       return best(3, () => ours({ code, language }));
     });
@@ -106,10 +107,17 @@ async function agreement(files, data, folder) {
       'fences.jsonl',
       shareOf(fences, (one) => plain(extractCodeBlocks(one.markdown)) === plain(one.blocks)),
     );
-  // The lexers are not exported, so they are bundled by themselves.
+  // These parts are not exported, so they are bundled by themselves.
   const outDir = join(folder, 'lexers');
-  await build({ config: false, entry: 'src/inspect/code/lex/index.ts', outDir, dts: false, logLevel: 'silent' });
-  const { lex } = await import(pathToFileURL(join(outDir, 'index.mjs')));
+  const entry = { lex: 'src/inspect/code/lex/index.ts', find: 'src/inspect/code/find.ts' };
+  await build({ config: false, entry, outDir, dts: false, logLevel: 'silent' });
+  const { lex } = await import(pathToFileURL(join(outDir, 'lex.mjs')));
+  const { findHits } = await import(pathToFileURL(join(outDir, 'find.mjs')));
+  const hitsIn = ({ code, language }, prefilter) => findHits(code, language, prefilter).length;
+  row(
+    'files with the same hits without the prefilter',
+    shareOf(files, (file) => hitsIn(file) === hitsIn(file, () => true)),
+  );
   const results = [];
   for (const { code, language } of files.filter((file) => file.language !== 'sql' && file.code.length < 60_000))
     results.push(await disagreements(code, language, lex));

@@ -78,11 +78,11 @@ describe('graceful degradation', () => {
   });
 
   test('a string that grows without end is past a limit', () => {
-    expect(found('a = a + "b" + c\n'.repeat(20_000))).toEqual(['scan-limit block']);
+    expect(found(`${'a = a + "b" + c\n'.repeat(20_000)}eval(a)`)).toEqual(['scan-limit block']);
   });
 
   test('code past a limit is not safe, whatever the options', () => {
-    expect(found('('.repeat(5000), { severityActions: { critical: 'flag' } })).toEqual(['scan-limit block']);
+    expect(found(`eval${'('.repeat(5000)}`, { severityActions: { critical: 'flag' } })).toEqual(['scan-limit block']);
   });
 });
 

@@ -2,8 +2,9 @@
 import { SallyportError } from '../../core/errors.ts';
 import { CallTable } from './call-table.ts';
 import type { Language } from './languages.ts';
-import { type Family, familyOf, lex } from './lex/index.ts';
+import { type Family, familyOf, type Lexed, lex } from './lex/index.ts';
 import { CODE_LIMITS } from './limits.ts';
+import { isWorthReading } from './prefilter.ts';
 import type { Assignment, Call, Listener } from './read/events.ts';
 import { readCode } from './read/index.ts';
 import type { Span, Value } from './read/value.ts';
@@ -53,7 +54,8 @@ class Search implements Site, Listener {
   readonly family: Family | undefined;
   readonly hits: Hit[] = [];
   readonly notes = new Set<string>();
-  comments: [number, number][] = [];
+  readonly #language: Language | undefined;
+  #lexed: Lexed | undefined;
   readonly #wrappers: Wrappers;
   /** Hits on a function's parameter, which its callers decide. */
   readonly #undecided = new Map<Hit, { owner: string; harm: Harm }>();
@@ -61,22 +63,29 @@ class Search implements Site, Listener {
   #builtChars = 0;
   #credentials: Credential[] | undefined;
 
-  constructor(source: string, family: Family | undefined) {
+  constructor(source: string, language: Language | undefined) {
     this.source = source;
-    this.family = family;
+    this.#language = language;
+    this.family = language && familyOf(language);
     this.#wrappers = new Wrappers(source);
+  }
+
+  get lexed(): Lexed {
+    this.#lexed ??= this.#language ? lex(this.source, this.#language) : { tokens: [], comments: [] };
+    return this.#lexed;
   }
 
   isInComment(offset: number): boolean {
     if (!this.family)
       return /(^\ufeff?|\n)[ \t]*(#|\/\/)[^\n]*$/.test(this.source.slice(Math.max(0, offset - 200), offset));
-    let [low, high] = [0, this.comments.length];
+    const { comments } = this.lexed;
+    let [low, high] = [0, comments.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if ((this.comments[middle]?.[1] ?? 0) <= offset) low = middle + 1;
+      if ((comments[middle]?.[1] ?? 0) <= offset) low = middle + 1;
       else high = middle;
     }
-    return (this.comments[low]?.[0] ?? Number.POSITIVE_INFINITY) <= offset;
+    return (comments[low]?.[0] ?? Number.POSITIVE_INFINITY) <= offset;
   }
 
   mentions(word: string): boolean {
@@ -157,13 +166,10 @@ class Search implements Site, Listener {
   }
 }
 
-export function findHits(source: string, language: Language | undefined): Hit[] {
-  const search = new Search(source, language && familyOf(language));
-  if (language) {
-    const { tokens, comments } = lex(source, language);
-    search.comments = comments;
-    readCode(tokens, familyOf(language), search);
-  }
+export function findHits(source: string, language: Language | undefined, prefilter = isWorthReading): Hit[] {
+  const search = new Search(source, language);
+  const { family } = search;
+  if (family && prefilter(source, family)) readCode(search.lexed.tokens, family, search);
   search.searchText();
   return search.decidedHits();
 }

@@ -47,8 +47,8 @@ export function inspectCode(written: string, source: CodeSource, rules: RuleSet)
   try {
     if (code.length > CODE_LIMITS.sourceChars)
       throw new SallyportError('limit', `the code is longer than ${CODE_LIMITS.sourceChars} characters`);
-    const inTest = source.filename !== undefined && isTestFile(source.filename);
     const found = rules.hasDefaults ? findHits(code, languageNamed(language ?? '')) : [];
+    const inTest = found.length > 0 && source.filename !== undefined && isTestFile(source.filename);
     const custom = rules.customHits(code, language);
     const hits = distinct([...found.filter((hit) => rules.applies(hit, inTest)), ...custom]);
     const excerpts = new Excerpts(

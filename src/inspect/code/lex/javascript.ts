@@ -1,6 +1,6 @@
 import { names } from '../../../core/text.ts';
 import { dialect, type Lexer, type Part, type Reader, type Token } from './lexer.ts';
-import { codeBetween, expectsOperand, quoted, quotes, slashComment } from './strings.ts';
+import { codeBetween, expectsOperand, quoted, quotes, skipCommentTail, slashComment } from './strings.ts';
 
 const BEFORE_OPERAND = names('return typeof instanceof in of new delete void throw case do else yield await default');
 
@@ -96,6 +96,7 @@ const element: Reader = (lexer) => {
 
 export const JAVASCRIPT = dialect({
   nameChars: '$#',
+  prologue: skipCommentTail,
   readers: {
     '/': (lexer) => slashComment(lexer) || (lexer.previous?.text !== '<' && regex(lexer)),
     '<': element,

@@ -1,5 +1,5 @@
 import { dialect, type Lexer, type Part, type Reader } from './lexer.ts';
-import { blockComment, codeBetween, heredocParts, quotes } from './strings.ts';
+import { blockComment, codeBetween, heredocParts, quotes, skipCommentTail } from './strings.ts';
 
 const VARIABLE = /\$[A-Za-z_]\w*(?:->[A-Za-z_]\w*|\[[\w$-]{1,100}\])?/y;
 
@@ -66,5 +66,6 @@ export const PHP = dialect({
     const isPage =
       lexer.peek(/\s*</y) || (tag?.startsWith('<') && !/[$;]/.test(lexer.source.slice(0, lexer.source.indexOf(tag))));
     if (isPage) skipToCode(lexer);
+    else skipCommentTail(lexer);
   },
 });

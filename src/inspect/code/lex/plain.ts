@@ -1,6 +1,6 @@
 /** The languages whose strings hold no code. */
 import { dialect, type Reader } from './lexer.ts';
-import { blockComment, lineComment, quoted, quotes, slashComment, stringParts } from './strings.ts';
+import { blockComment, lineComment, quoted, quotes, skipCommentTail, slashComment, stringParts } from './strings.ts';
 
 const COMMON = { '/': slashComment, '"': quotes({ close: '"' }), "'": quotes({ close: "'" }) };
 
@@ -13,6 +13,7 @@ const textBlock: Reader = (lexer) => lexer.at('"""') && quoted(lexer, 3, { close
 
 export const JAVA = dialect({
   nameChars: '$',
+  prologue: skipCommentTail,
   readers: { ...COMMON, '"': (lexer) => textBlock(lexer) || COMMON['"'](lexer) },
 });
 

@@ -91,6 +91,16 @@ export const lineComment: Reader = (lexer) => lexer.comment(lexer.lineEnd());
 
 export const blockComment: Reader = (lexer) => lexer.at('/*') && lexer.comment(lexer.after('*/', lexer.position + 2));
 
+/** A fragment may start inside a comment whose lines each begin with a star. */
+export function skipCommentTail(lexer: Lexer): void {
+  const line = /\s*\*(?=[\s/])[^\n]*/y;
+  for (let match = lexer.peek(line); match; match = lexer.peek(line)) {
+    const close = lexer.source.slice(lexer.position, line.lastIndex).indexOf('*/');
+    lexer.comment(close < 0 ? line.lastIndex : lexer.position + close + 2);
+    if (close >= 0) return;
+  }
+}
+
 export const slashComment: Reader = (lexer) => (lexer.at('//') ? lineComment(lexer) : blockComment(lexer));
 
 /** Reads the body that starts on the next line, and makes the lexer skip it when it gets there. */

@@ -7,7 +7,7 @@ import type { Reader, Sequence } from './reader.ts';
 import { resultOf } from './results.ts';
 import { between, Risk, type Value } from './value.ts';
 
-const PHP_COMMANDS = names('echo print include include_once require require_once');
+export const PHP_COMMANDS = names('echo print include include_once require require_once');
 const SQL_COMMANDS = /^(exec|execute|immediate|sp_executesql|xp_cmdshell)$/i;
 const GLOBAL_PREFIX = /^(window|globalThis|global|builtins|__builtins__|Kernel)\.(?=\w+$)/;
 const NO_ARGUMENTS: Sequence = { items: [], fields: undefined, last: undefined };

@@ -1,6 +1,8 @@
+import { type Clue, textClue, wordsClue } from '../clues.ts';
 import type { Family } from '../lex/index.ts';
 import { DOWNLOADED } from '../read/bash.ts';
 import { argument, type Call, isSwitchedOn, option } from '../read/events.ts';
+import { OUTSIDE_CLUE } from '../read/outside-clue.ts';
 import { concatenation, OUTSIDE, Risk, type Value } from '../read/value.ts';
 import { type CodeRule, hasRisk, type Objection, type Sink, type Site } from './rule.ts';
 
@@ -83,6 +85,12 @@ const RUNNERS: Partial<Record<Family, [string, CommandOf][]>> = {
   sql: [['xp_cmdshell *.xp_cmdshell sys_exec sys_eval', first]],
 };
 
+const SHELL_OR_INPUT: Clue = [
+  ...wordsClue('shell sh bash zsh dash ksh cmd powershell pwsh', /[\s\\]*['"`=:,}./-]/y),
+  ...OUTSIDE_CLUE,
+];
+const NEEDS = new Map([throughShell, withShellOption].map((commandOf) => [commandOf, [SHELL_OR_INPUT]]));
+
 /** Sinks that put a test to the text of every shell command that code runs. */
 export function onShellText(test: (command: Value) => Objection): Partial<Record<Family, Sink[]>> {
   const sink = ([calls, commandOf]: [string, CommandOf]): Sink => [
@@ -91,6 +99,7 @@ export function onShellText(test: (command: Value) => Objection): Partial<Record
       const command = commandOf(call);
       return command !== undefined && test(command);
     },
+    ...(NEEDS.get(commandOf) ?? []),
   ];
   return Object.fromEntries(Object.entries(RUNNERS).map(([family, runners]) => [family, runners.map(sink)]));
 }
@@ -99,6 +108,12 @@ const isUnsafe = (command: Value): boolean => hasRisk(command, Risk.shell) || HA
 
 const isHarmless = (command: Value): boolean => !isUnsafe(command);
 const objectsTo = (value: Value): Objection => isUnsafe(value) && { value, isHarmless };
+
+/** Documentation quotes names in backticks, on lines that go on a comment from the line above. */
+const BACKTICK_CLUE: Clue = [
+  ...textClue('`', /(?<!\n[ \t]{0,40}\/?\*[^\n]{0,200}\n[ \t]{0,40}\* [^\n]{0,200})/y),
+  ...textClue('%x'),
+];
 
 const ONLY_HANDLES_TEXT = /^(echo|printf|basename|dirname|expr|readlink|realpath|getopt|cd|sed|tr|cut|seq|date|which)$/;
 
@@ -154,6 +169,10 @@ export const COMMAND_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-78',
     hint: 'Run a fixed program with a list of arguments, or escape each value for the shell.',
+    handlersNeed: (family) =>
+      family === 'ruby' || family === 'php'
+        ? [[BACKTICK_CLUE, [...textClue(family === 'ruby' ? '#{ #@ #$' : '$'), ...wordsClue('rm curl wget mkfs')]]]
+        : [],
     onCommand: (command, site) => (site.family === 'bash' ? substitutesInput(command, site) : isUnsafe(command)),
   },
 ];

@@ -24,12 +24,17 @@ const PRIVATE_KEY =
 const RUN = 16;
 const IS_KEY_CHAR = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
 const isKeyChar = (code: number): boolean => code < 128 && IS_KEY_CHAR[code] === 1;
-const IN_COMMANDS =
-  /:\/\/[^\s/:@'"]{0,256}:[^\s/'"]{1,256}@|(?:PASSWORD|password|IDENTIFIED BY|identified by) '|(?:mysql\w{0,6}|sshpass|curl) [^\n]{0,200}-[pu]/g;
+/** Apart, and each from its rarest characters, these are found much faster than as one pattern. */
+const IN_COMMANDS = [
+  /:\/\/[^\s/:@'"]{0,256}:[^\s/'"]{1,256}@/g,
+  /[DdYy] '(?<=(?:PASSWORD|password|IDENTIFIED BY|identified by) ')/g,
+  /-[pu](?<=(?:mysql\w{0,6}|sshpass|curl) [^\n]{2,202})/g,
+];
 const WINDOW = 300;
 
 /** Where a key may be: in a long run of its alphabet that has a digit or many capitals. Most text is stepped over. */
-function* candidates(source: string): Generator<Span> {
+function candidates(source: string): Span[] {
+  const found: Span[] = [];
   for (let probe = RUN - 1; probe < source.length; probe += RUN) {
     let start = probe + 1;
     while (start > probe - RUN + 1 && isKeyChar(source.charCodeAt(start - 1))) start--;
@@ -39,16 +44,19 @@ function* candidates(source: string): Generator<Span> {
     }
     let end = probe;
     while (end < source.length && isKeyChar(source.charCodeAt(end))) end++;
-    if (/\d|[_-][a-zA-Z]{20}/.test(source.slice(start, end))) yield { start, end };
+    if (/\d|[_-][a-zA-Z]{20}/.test(source.slice(start, end))) found.push({ start, end });
     probe = end;
   }
-  for (const { index } of source.matchAll(IN_COMMANDS)) yield { start: index, end: index };
+  // `matchAll` copies its pattern, which takes longer than searching a small file.
+  for (const pattern of IN_COMMANDS.filter((one) => source.search(one) >= 0))
+    for (const { index } of source.matchAll(pattern)) found.push({ start: index, end: index });
+  return found;
 }
 
 /** Each candidate with the rest of its line, joined where they touch. */
 function windows(source: string): Span[] {
   const joined: Span[] = [];
-  for (const { start, end } of [...candidates(source)].sort((a, b) => a.start - b.start)) {
+  for (const { start, end } of candidates(source).sort((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
     const from = Math.max(0, start - WINDOW);
     const after = source.slice(end, end + WINDOW).indexOf('\n');

@@ -1,3 +1,4 @@
+import { textClue } from '../clues.ts';
 import type { Call } from '../read/events.ts';
 import { type CallTest, type CodeRule, type Site, under } from './rule.ts';
 
@@ -60,6 +61,7 @@ export const CRYPTO_RULES: CodeRule[] = [
     severity: 'medium',
     cwe: 'CWE-916',
     hint: 'Hash passwords with Argon2, scrypt or bcrypt.',
+    callsNeed: [textClue('md5 md4 sha1 sha-1')],
     sinks: {
       python: [
         ['md5 sha1 hashlib.md5 hashlib.sha1 MD5.new', hashesPassword],
@@ -111,6 +113,7 @@ export const CRYPTO_RULES: CodeRule[] = [
       ],
       sql: [['rand random', makesSecret]],
     },
+    handlersNeed: () => [[textClue('$RANDOM ${RANDOM')]],
     onAssignment: ({ name, value }, { family, source }) =>
       family === 'bash' &&
       /\$\{?RANDOM\b/.test(source.slice(value.start, Math.min(value.end, value.start + REACH))) &&

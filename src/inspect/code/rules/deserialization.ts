@@ -1,3 +1,4 @@
+import { wordsClue } from '../clues.ts';
 import { argument, option } from '../read/events.ts';
 import { OUTSIDE, type Value } from '../read/value.ts';
 import { always, type CallTest, type CodeRule, hasRisk, risky, textOf, under } from './rule.ts';
@@ -78,7 +79,13 @@ export const DESERIALIZATION_RULES: CodeRule[] = [
         ['yaml.unsafe_load yaml.unsafe_load_all', always],
       ],
       // js-yaml and Ruby's YAML are safe by default in their current versions, but older ones are common.
-      javascript: [['*.load', (call, site) => textOf(site, call).includes('DEFAULT_FULL_SCHEMA')]],
+      javascript: [
+        [
+          '*.load',
+          (call, site) => textOf(site, call).includes('DEFAULT_FULL_SCHEMA'),
+          wordsClue('DEFAULT_FULL_SCHEMA'),
+        ],
+      ],
       ruby: [
         ['YAML.unsafe_load Psych.unsafe_load', isForeign],
         [

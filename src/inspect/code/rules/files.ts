@@ -1,5 +1,7 @@
+import { textClue, wordsClue } from '../clues.ts';
 import type { Family } from '../lex/index.ts';
 import { type Call, option } from '../read/events.ts';
+import { OUTSIDE_CLUE } from '../read/outside-clue.ts';
 import { Risk, type Value } from '../read/value.ts';
 import { onShellText } from './commands.ts';
 import {
@@ -124,6 +126,7 @@ export const FILE_RULES: CodeRule[] = [
     cwe: 'CWE-23',
     hint: 'Name the file from a configured folder instead of climbing to it.',
     sparesTests: true,
+    handlersNeed: () => [[textClue('../.. ..\\ ..// ..%2f ..%5c %2e%2e')]],
     onString: ({ text, start }, { source }) =>
       (text.includes('..') || text.includes('%2')) &&
       CLIMB_OUT.test(text) &&
@@ -137,6 +140,7 @@ export const FILE_RULES: CodeRule[] = [
     severity: 'medium',
     cwe: 'CWE-22',
     hint: 'Resolve the path and check that it is still inside the intended folder, or keep only its base name.',
+    callsNeed: [OUTSIDE_CLUE],
     sinks: onOpeners(opensInput, {
       python: [
         ['path.join', joinsInput],
@@ -161,6 +165,7 @@ export const FILE_RULES: CodeRule[] = [
     cwe: 'CWE-732',
     sparesTests: true,
     hint: 'Grant only what is needed, such as 644 or 755, or 600 for private files.',
+    callsNeed: [textClue('chmod 777 setWritable PosixFilePermissions')],
     sinks: Object.fromEntries(
       Object.entries(CHMOD_SINKS).map(([family, own]) => [
         family,
@@ -177,6 +182,7 @@ export const FILE_RULES: CodeRule[] = [
     severity: 'low',
     cwe: 'CWE-377',
     hint: 'Let mkstemp, mkdtemp or their like create it.',
+    callsNeed: [[...wordsClue('tmp', /(?<=[/'"]tmp)/y), ...wordsClue('mktemp tempnam tmpnam')]],
     sinks: onOpeners(opensFixedTemp, {
       python: [['tempfile.mktemp os.tempnam os.tmpnam', always]],
       java: [['File Paths.get Path.of', opensFixedTemp]],

@@ -1,6 +1,8 @@
+import { textClue, wordsClue } from '../clues.ts';
 import { DOWNLOADED } from '../read/bash.ts';
 import { argument } from '../read/events.ts';
 import { PICKED } from '../read/names.ts';
+import { OUTSIDE_CLUE } from '../read/outside-clue.ts';
 import { isText, OUTSIDE, Risk } from '../read/value.ts';
 import { always, anyRisky, type CallTest, type CodeRule, hasRisk, risky } from './rule.ts';
 
@@ -31,6 +33,7 @@ const evaluatesRuby: CallTest = ({ name, args: [text, file] }, { source }) => {
 };
 
 const SENDS_DATA = /(?:sock(?:et)?|\bws|conn(?:ection)?|channel)(?:\(\))?(?:\.new\(\))?\.send$/i;
+const SUBSCRIPT_CLUE = textClue('[', /(?<=[\w$)\].!]\s*\[)(?!\]|\d+\]|(['"])\w*\1\])/y);
 const named = risky(Risk.reflection);
 
 export const INJECTION_RULES: CodeRule[] = [
@@ -42,17 +45,19 @@ export const INJECTION_RULES: CodeRule[] = [
     severity: 'critical',
     cwe: 'CWE-95',
     hint: 'Parse the data (as JSON, or with ast.literal_eval), or pick a function from a fixed table.',
+    handlersNeed: () => [[textClue('$where')]],
     // MongoDB runs this as JavaScript.
     onAssignment: ({ name, value }) =>
       name === '$where' && value.kind === 'text' && hasRisk(value, Risk.code) && /\bthis\./.test(value.text),
     sinks: {
       python: [
         [PYTHON_EVAL, code],
-        ['map *.map *.apply', ({ args: [mapper] }) => mapper?.path === 'eval'],
+        ['map *.map *.apply', ({ args: [mapper] }) => mapper?.path === 'eval', wordsClue('eval')],
         [
           'compile',
           (call) =>
             /^(exec|eval|single)$/.test(argument(call, 2, 'mode')?.text ?? '') && hasRisk(call.args[0], Risk.code),
+          wordsClue('exec eval single'),
         ],
       ],
       javascript: [
@@ -69,6 +74,7 @@ export const INJECTION_RULES: CodeRule[] = [
           'preg_replace',
           ({ args: [pattern, text] }) =>
             /^\/.*\/[imsux]*e[imsux]*$/.test(pattern?.text ?? '') && hasRisk(text, Risk.code),
+          textClue('/e /i /m /s /u /x', /(?<=e)|[imsux]*e/y),
         ],
       ],
       java: [
@@ -104,7 +110,7 @@ export const INJECTION_RULES: CodeRule[] = [
       ruby: [
         [RUBY_EVAL, isBuiltCode],
         ['ERB.new Template.parse', isOpenTemplate],
-        ['render', ({ named: options }) => hasRisk(options?.get('inline'), Risk.code)],
+        ['render', ({ named: options }) => hasRisk(options?.get('inline'), Risk.code), wordsClue('inline')],
       ],
       php: [
         ['eval', isBuiltCode],
@@ -122,15 +128,16 @@ export const INJECTION_RULES: CodeRule[] = [
     severity: 'medium',
     cwe: 'CWE-470',
     hint: 'Look the name up in a fixed table of what is allowed.',
+    callsNeed: [OUTSIDE_CLUE],
     sinks: {
       python: [
         ['getattr setattr delattr', risky(Risk.reflection, 1)],
         ['__import__ import_module importlib.import_module pydoc.locate', named],
-        [`*.${PICKED}`, always],
+        [`*.${PICKED}`, always, SUBSCRIPT_CLUE],
       ],
       javascript: [
         ['require import', named],
-        [`${PICKED} *.${PICKED}`, always],
+        [`${PICKED} *.${PICKED}`, always, SUBSCRIPT_CLUE],
       ],
       ruby: [
         ['send public_send const_get *.public_send *.__send__ *.const_get', named],
@@ -139,7 +146,7 @@ export const INJECTION_RULES: CodeRule[] = [
       ],
       php: [
         ['call_user_func call_user_func_array ReflectionClass ReflectionFunction', named],
-        [PICKED, always],
+        [PICKED, always, textClue('$', /\w+\s*\(/y)],
       ],
       go: [['*.MethodByName *.FieldByName', named]],
       java: [['Class.forName *.loadClass *.getMethod *.getDeclaredMethod', named]],

@@ -1,5 +1,6 @@
 import type { Family } from '../lex/index.ts';
 import { argument, type Call, isSwitchedOn, option } from '../read/events.ts';
+import { OUTSIDE_CLUE } from '../read/outside-clue.ts';
 import { MARKS, Risk, risksOfMark, type Value } from '../read/value.ts';
 import { type CallTest, type CodeRule, hasRisk, type Sink, under } from './rule.ts';
 
@@ -117,6 +118,7 @@ export const REQUEST_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-918',
     hint: 'Check the host against a list of allowed ones before making the request.',
+    callsNeed: [OUTSIDE_CLUE],
     sinks: onRequests((url) => choosesHost(url, Risk.url)),
   },
   {
@@ -127,6 +129,7 @@ export const REQUEST_RULES: CodeRule[] = [
     severity: 'medium',
     cwe: 'CWE-918',
     hint: 'Turn redirects off, or check the host of each one.',
+    callsNeed: [OUTSIDE_CLUE],
     sinks: {
       ...onRequests(
         (url, call) => choosesHost(url, Risk.url) && followsRedirects(call),

@@ -1,3 +1,4 @@
+import type { Clue } from '../clues.ts';
 import type { Family } from '../lex/index.ts';
 import { type Assignment, argument, type Call } from '../read/events.ts';
 import type { Span, Value } from '../read/value.ts';
@@ -35,9 +36,9 @@ export type CallTest = (call: Call, site: Site, purpose: () => string) => Object
 
 /**
  * Calls to look at, separated by spaces. `eval` is only the bare function, `os.system` is that name under any prefix,
- * and `*.execSync` is a method of anything.
+ * and `*.execSync` is a method of anything. `needs` is what else must be written for the test to object.
  */
-export type Sink = [calls: string, test: CallTest];
+export type Sink = [calls: string, test: CallTest, ...needs: Clue[]];
 
 export interface CodeRule extends CodeRuleInfo {
   id: CodeRuleId;
@@ -46,6 +47,10 @@ export interface CodeRule extends CodeRuleInfo {
   /** Made-up values of this kind are what tests are written with. */
   sparesTests?: boolean;
   sinks?: Partial<Record<Family, Sink[]>>;
+  /** What every one of its sinks needs. */
+  callsNeed?: Clue[];
+  /** The handlers below object only if all the clues of one of these lists are there. Code without any is not read. */
+  handlersNeed?(family: Family): Clue[][];
   onAssignment?(assignment: Assignment, site: Site): Objection;
   onString?(value: Value, site: Site): Objection;
   onBuilt?(value: Value, how: 'concatenation' | 'format', site: Site): Objection;

@@ -1,4 +1,5 @@
 import { isSecretName } from '../../text/secret-names.ts';
+import { type Clue, textClue } from '../clues.ts';
 import type { Assignment } from '../read/events.ts';
 import { type Span, type Value, valueAt } from '../read/value.ts';
 import { isPlaceholder } from './credentials.ts';
@@ -6,6 +7,17 @@ import type { CodeRuleId } from './ids.ts';
 import type { CallTest, CodeRule, Objection, Sink, Site } from './rule.ts';
 
 const ENDS_LIKE_SECRET = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|key_base|auth|authorization|credentials?)$/i;
+/** The rest of a line could give a string that is written out, or the expression goes on below. */
+const MAY_GIVE_TEXT = String.raw`(?:[^\n]{0,200}(?:['"\x60(+%<:]|[=?|,[\\]\s*\n|\n\s*[?:|+.])|[^\n]{200})`;
+const IS_GIVEN = String.raw`['"]?[\])]*\s*(?:(?:[:!|?.+]*=+>?|:|\|\||\?\?|or\b|(?:\w+|,[\w, ]{1,200}) :?=)${MAY_GIVE_TEXT})|['"]\s*,`;
+const NAME_CLUE: Clue = [
+  ...textClue(
+    'pass password passwd passphrase pwd secret token key_base auth authorization credential credentials',
+    new RegExp(IS_GIVEN, 'y'),
+  ),
+  // By itself, `key` names no secret.
+  ...textClue('key', new RegExp(String.raw`(?<=[a-z\d][_. -]?key)(?:${IS_GIVEN})`, 'iy')),
+];
 const PASSWORD_NAME = /(?:pass(?:word|wd|phrase)?|pwd|secret|secret_?key(?:_base)?|(?:encryption|signing|jwt)_?key)$/i;
 /** Names for something about a password, such as a label, a route or an event. */
 const ABOUT_A_SECRET =
@@ -107,7 +119,7 @@ const SETTERS = {
 function setting(family: keyof typeof SETTERS, id: CodeRuleId): Sink {
   const test: CallTest = ({ args: [name, value], start, end }) =>
     value && name && assigned(id)({ how: 'assigned', name: name.text, path: '', value, start, end });
-  return [SETTERS[family], test];
+  return [SETTERS[family], test, NAME_CLUE];
 }
 
 const hasPasswordInDsn: CallTest = ({ args }) => {
@@ -147,6 +159,7 @@ export const SECRET_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-259',
     sparesTests: true,
+    handlersNeed: () => [[NAME_CLUE]],
     onAssignment: assigned('hardcoded-password'),
     inText: inText('hardcoded-password'),
     sinks: {
@@ -170,7 +183,7 @@ export const SECRET_RULES: CodeRule[] = [
         ['DriverManager.getConnection', passedAt(2)],
         setting('java', 'hardcoded-password'),
         ['*.setPassword *.password', passedAt(0)],
-        ['*.equals', isComparedPassword],
+        ['*.equals', isComparedPassword, textClue('password')],
       ],
     },
   },
@@ -180,6 +193,7 @@ export const SECRET_RULES: CodeRule[] = [
     name: 'Hardcoded Token',
     description: 'An API key or token is written in the code.',
     severity: 'high',
+    handlersNeed: () => [[NAME_CLUE]],
     onAssignment: assigned('hardcoded-token'),
     onString: isTokenHeader,
     sinks: Object.fromEntries(
@@ -198,6 +212,7 @@ export const SECRET_RULES: CodeRule[] = [
     severity: 'critical',
     cwe: 'CWE-321',
     inText: inText('hardcoded-private-key'),
+    handlersNeed: () => [[textClue('-----BEGIN')]],
     onAssignment: ({ how, name, value }) =>
       how !== 'compared' &&
       /(key|pem)$/i.test(name) &&

@@ -1,3 +1,4 @@
+import { type Clue, textClue, wordsClue } from '../clues.ts';
 import type { Call } from '../read/events.ts';
 import { isText, MARKS, Risk, risksOfMark, type Value } from '../read/value.ts';
 import { type CallTest, type CodeRule, hasRisk, matchesInCode, risky, type Sink, under } from './rule.ts';
@@ -17,6 +18,19 @@ const STATEMENT = new RegExp(String.raw`^[\s(\ue000-\ue07f]{0,200}(?:${SHAPES.jo
 const IN_CAPITALS =
   /^[\s(\ue000-\ue07f]{0,200}(?:(?:SELECT|WITH)\s[\s\S]*\bFROM\b|INSERT\s+INTO\s|UPDATE\s[\s\S]*\sSET\s|DELETE\s+FROM\s|(?:DROP|ALTER|CREATE|TRUNCATE)\s+(?:TABLE|DATABASE|SCHEMA|USER|ROLE)\s|(?:CALL|EXEC)\s+[\w.]+\s*[('@]|(?:WHERE|AND|OR|HAVING)\s+\(?[\w."`]+\s*(?:[=<>]|!=|I?LIKE\s|IN\s*\()|ORDER\s+BY\s)/;
 const MAY_BE_SQL = /^[\s(\ue000-\ue07f]{0,200}[a-zA-Z]{2,8}\s/;
+
+/** A statement starts a string, or follows a value in one, so no plain word comes just before it. */
+const STARTS_TEXT = /(?<!(?:^|[^$@>\w])\w+ \w+)(?=[\s\\'"`])/y;
+const starting = (list: string): Clue => wordsClue(list, STARTS_TEXT);
+const STATEMENT_CLUES: Clue[][] = [
+  [starting('select'), wordsClue('from')],
+  [starting('insert replace'), wordsClue('into')],
+  [starting('update'), wordsClue('set')],
+  [starting('delete'), wordsClue('from')],
+  [starting('WITH DROP ALTER CREATE TRUNCATE CALL EXEC WHERE HAVING ORDER')],
+  // A licence in capitals has these at the start of its lines.
+  [wordsClue('AND OR', /(?<!(?:^|[^$@>\w])\w+ \w+)(?=[\s\\'"`])(?! \w+,? (?!I?LIKE|IN\b)\w)/y)],
+];
 
 const isSql = (text: string): boolean => MAY_BE_SQL.test(text) && (IN_CAPITALS.test(text) || STATEMENT.test(text));
 
@@ -70,6 +84,12 @@ const PAYLOADS = new RegExp(PAYLOAD, 'gi');
 /** Without this, `x or a = a` in a sentence or in another language would count. */
 const MAY_BE_PAYLOAD = /\bor\s{1,9}(?:['"]|\d)|union\s|;\s{0,9}drop\s/i;
 
+const PAYLOAD_CLUE: Clue = [
+  ...wordsClue('or', /(?:\s|\\[nt])+['"\\]*(\w{1,9})['"\\]*\s*=\s*['"\\]*\1/iy),
+  ...textClue('union', /(?:\s|\\[nt])+(?:all|select)/iy),
+  ...textClue('drop', /(?:\s|\\[nt])+(?:table|database)/iy),
+];
+
 const HINT = 'Keep the SQL constant, and pass the values as bound parameters.';
 
 export const SQL_INJECTION_RULES: CodeRule[] = [
@@ -81,6 +101,7 @@ export const SQL_INJECTION_RULES: CodeRule[] = [
     severity: 'critical',
     cwe: 'CWE-89',
     hint: HINT,
+    handlersNeed: () => STATEMENT_CLUES,
     onBuilt: (value, how) => how === 'concatenation' && claims(value),
     sinks: {
       python: [
@@ -127,6 +148,7 @@ export const SQL_INJECTION_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-89',
     hint: HINT,
+    handlersNeed: () => STATEMENT_CLUES,
     onBuilt: (value, how) => how === 'format' && claims(value),
   },
   {
@@ -138,6 +160,7 @@ export const SQL_INJECTION_RULES: CodeRule[] = [
     cwe: 'CWE-89',
     hint: 'Remove the payload. If it tests a defence, keep it in a test file.',
     sparesTests: true,
+    handlersNeed: () => [[PAYLOAD_CLUE]],
     onString: ({ text }, { family }) =>
       family !== 'sql' && text.length > 7 && MAY_BE_PAYLOAD.test(text) && PAYLOAD.test(text),
     inText: (site) => (site.family === 'sql' ? matchesInCode(site, PAYLOADS) : []),

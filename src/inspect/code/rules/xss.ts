@@ -1,4 +1,6 @@
+import { textClue, wordsClue } from '../clues.ts';
 import { option } from '../read/events.ts';
+import { OUTSIDE_CLUE } from '../read/outside-clue.ts';
 import { MARKS, OUTSIDE, Risk, risksOfMark, type Value } from '../read/value.ts';
 import { anyRisky, type CallTest, type CodeRule, hasRisk, matchesInCode, risky, type Site, textOf } from './rule.ts';
 
@@ -22,6 +24,9 @@ const isRawInput = (value: Value | undefined): boolean =>
   (value?.text.match(MARKS) ?? []).some((mark) => risksOfMark(mark) & Risk.html && risksOfMark(mark) & OUTSIDE);
 const isPage = (value: Value): boolean => /<\/?[a-z][a-z\d]*[\s>]/i.test(value.text);
 
+const TAG_CLUE = textClue('<', /\/?[a-z][a-z\d]*[\s>\\'"]/iy);
+const BUILDS_PAGES = /^(python|go|ruby|java)$/;
+
 const reflects: CallTest = ({ args }) => args.some(isRawInput);
 const reflectsInPage: CallTest = ({ args }) => args.some(isRawInput) && args.some(isPage);
 const trusts: CallTest = ({ args, receiver }) => hasRisk(args[0] ?? receiver, Risk.html);
@@ -40,6 +45,7 @@ export const XSS_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-79',
     hint: 'Set textContent instead, or sanitise the HTML first.',
+    handlersNeed: (family) => (family === 'javascript' ? [[wordsClue('innerHTML outerHTML srcdoc')]] : []),
     onAssignment: ({ how, name, path, value, start }, site) =>
       (name === 'innerHTML' || name === 'outerHTML' || name === 'srcdoc') &&
       how === 'assigned' &&
@@ -50,7 +56,7 @@ export const XSS_RULES: CodeRule[] = [
       !INERT.test(textOf(site, { start, end: value.start })),
     sinks: {
       javascript: [
-        ['Object.assign', (call) => hasRisk(option(call, 'innerHTML'), Risk.html)],
+        ['Object.assign', (call) => hasRisk(option(call, 'innerHTML'), Risk.html), wordsClue('innerHTML')],
         ['*.insertAdjacentHTML', risky(Risk.html, 1)],
         ['*.createContextualFragment *.setHTMLUnsafe', risky(Risk.html)],
         [
@@ -82,20 +88,31 @@ export const XSS_RULES: CodeRule[] = [
     severity: 'high',
     cwe: 'CWE-79',
     hint: 'Escape the value for HTML, or build elements and set their text.',
+    handlersNeed: (family) => (BUILDS_PAGES.test(family) ? [[OUTSIDE_CLUE, TAG_CLUE]] : []),
     // In these languages a handler has too many ways to send a page for a list of them.
     onBuilt: (value, _, { family }) =>
-      /^(python|go|ruby|java)$/.test(family ?? '') && hasRisk(value, Risk.url) && isPage(value) && isRawInput(value),
+      BUILDS_PAGES.test(family ?? '') && hasRisk(value, Risk.url) && isPage(value) && isRawInput(value),
     sinks: {
       javascript: [
         ['document.write document.writeln contentDocument.write', anyRisky(Risk.html)],
-        ['res.send res.write res.end status().send response.send response.write response.end', reflectsInPage],
+        [
+          'res.send res.write res.end status().send response.send response.write response.end',
+          reflectsInPage,
+          OUTSIDE_CLUE,
+          TAG_CLUE,
+        ],
       ],
       python: [
-        ['HttpResponse HTMLResponse make_response *.HttpResponse *.HTMLResponse *.make_response', reflectsInPage],
+        [
+          'HttpResponse HTMLResponse make_response *.HttpResponse *.HTMLResponse *.make_response',
+          reflectsInPage,
+          OUTSIDE_CLUE,
+          TAG_CLUE,
+        ],
       ],
-      php: [['echo print printf', reflects]],
-      go: [['fmt.Fprintf fmt.Fprint fmt.Fprintln io.WriteString', reflectsInPage]],
-      java: [['getWriter().print getWriter().println getWriter().write', reflects]],
+      php: [['echo print printf', reflects, OUTSIDE_CLUE, textClue('echo print <?=')]],
+      go: [['fmt.Fprintf fmt.Fprint fmt.Fprintln io.WriteString', reflectsInPage, OUTSIDE_CLUE, TAG_CLUE]],
+      java: [['getWriter().print getWriter().println getWriter().write', reflects, OUTSIDE_CLUE]],
     },
   },
   {
@@ -106,6 +123,7 @@ export const XSS_RULES: CodeRule[] = [
     severity: 'medium',
     cwe: 'CWE-79',
     hint: 'Render the value as text, or sanitise the HTML first.',
+    handlersNeed: () => [[wordsClue('dangerouslySetInnerHTML')]],
     onAssignment: ({ name, value }) => name === 'dangerouslySetInnerHTML' && hasRisk(value, Risk.html),
     sinks: {
       javascript: [['*.bypassSecurityTrustHtml', risky(Risk.html)]],

@@ -96,7 +96,9 @@ const deno = table(
   { valued: '--ext -c --config --import-map --cert --location --seed -L --log-level' },
   {
     eval: (call, options) => embedScript(call, options, options.operands[1] ?? ''),
-    'run -': (call, options) => embedScript(call, options, call.stdin),
+    run: (call, options) => {
+      if (options.operands[1] === '-') embedScript(call, options, call.stdin);
+    },
     publish,
   },
 );
