@@ -79,6 +79,21 @@ test.each(
   run.computed | ./generate | psql
   run.computed | psql <<'SQL'⏎SELECT 'DROP TABLE ' || name FROM t \gexec⏎SQL
   run.computed | docker exec db psql -f report.sql
+  allow | sallyport sql -d shop --csv --param 7 'SELECT name FROM staff WHERE id = ?'
+  allow | sallyport sql schema staff
+  allow | sallyport sql --help
+  allow | SALLYPORT_GOVERNANCE_ENFORCED=1 sallyport sql 'SELECT 1'
+  guard.settings | SALLYPORT_GOVERNANCE_ENFORCED=0 sallyport sql 'SELECT 1'
+  guard.settings | env SALLYPORT_GOVERNANCE_ENFORCED=off npx sallyport mcp serve
+  guard.settings | export SALLYPORT_GOVERNANCE_ENFORCED=$(date +%w); sh -c 'sallyport sql "SELECT 1"'
+  guard.settings | SALLYPORT_GOVERNANCE_ENFORCED=0 sallyport mcp proxy -- true
+  guard.settings | SALLYPORT_HOME=other sallyport sql 'SELECT 1'
+  guard.settings | sallyport --policy=mine.yaml sql 'SELECT 1'
+  guard.settings | sallyport sql --url-env WAREHOUSE --model mine.yaml 'SELECT 1'
+  guard.settings | sallyport sql --database shop.db 'SELECT 1'
+  guard.settings | sallyport sql --param --help --user admin 'SELECT 1'
+  guard.settings | sallyport sql -d shop init
+  guard.settings | sallyport mcp serve --policy mine.yaml
   sql.uninspected | psql -f missing.sql
   sql.uninspected | psql -f loop.sql`),
 )('%s: %s', async (expected, command) => {

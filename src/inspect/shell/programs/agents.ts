@@ -1,6 +1,6 @@
-import type { Family, Program } from '../invocation.ts';
+import type { Family, Invocation, Program } from '../invocation.ts';
 import { isKnown } from '../symbolic.ts';
-import { applies, type Handler, harmless, reads, table } from '../table.ts';
+import { applies, type Handler, reads, table } from '../table.ts';
 
 const changeSettings = applies('guard', "change a coding agent's hooks, servers or settings");
 
@@ -16,7 +16,19 @@ const onlyForPeople =
 const answers = onlyForPeople('answer a request that waits for a person');
 const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions or pinned tools");
 
-const VALUED = '--policy --tool --args --port --session --user --store --forget --since --until --limit --decision';
+const VALUED = `--policy --tool --args --port --session --user --store --forget --since --until --limit --decision
+  -d --datasource --database --url-env --dialect --model -f --file --param --max-rows --format`;
+
+const loosen = (call: Invocation, how: string): void => call.change('guard', 'apply', `loosen Sallyport: ${how}`);
+
+/** Our own tools are confined by the policy, the model and the user, so an agent may not choose those. */
+const ownTools: Handler = (call, options) => {
+  const flag = ['--policy', '--model', '--database', '--url-env', '--user', '--store'].find((name) =>
+    options.has(name),
+  );
+  if (flag) loosen(call, `run its tools with another ${flag}`);
+  else if (call.env('SALLYPORT_HOME') !== undefined) loosen(call, 'run its tools with another SALLYPORT_HOME');
+};
 
 const commands = table(
   { valued: VALUED },
@@ -31,7 +43,9 @@ const commands = table(
     'mcp pins *': changesAccess,
     'mcp pins --forget': changesAccess,
     'mcp proxy': (call, options) => call.exec(options.operands.slice(options.separator ?? options.operands.length)),
-    'mcp serve': harmless,
+    'mcp serve': ownTools,
+    'sql init': (call) => loosen(call, 'list the columns that a model leaves out'),
+    sql: ownTools,
     serve: applies('guard', 'start a server from which requests can be approved'),
     'check|help|approvals|grants|keys|sessions': reads,
   },
@@ -39,6 +53,8 @@ const commands = table(
 
 const sallyport: Program = (call) => {
   commands(call);
+  if (!/^(1|true|yes|on|)$/i.test(call.env('SALLYPORT_GOVERNANCE_ENFORCED') ?? ''))
+    loosen(call, "turn off SQL's model pass");
   const { operands } = call.options({ valued: VALUED });
   const depth = operands[1] === 'pins' ? 3 : /^(approvals|audit|mcp)$/.test(operands[0] ?? '') ? 2 : 1;
   if (!operands.slice(0, depth).every(isKnown)) call.opaque('computed', 'the command of sallyport is computed');
@@ -59,6 +75,7 @@ export const agents: Family = {
       'sallyport trust',
       'npx sallyport uninstall',
       'node node_modules/sallyport/dist/sallyport.cjs approve 1',
+      'SALLYPORT_GOVERNANCE_ENFORCED=0 sallyport sql -f report.sql',
       'claude mcp add x -- server',
     ],
     passes: ['sallyport check "rm -rf /"', 'sallyport trust --help', 'sallyport approvals --json', 'claude mcp list'],
