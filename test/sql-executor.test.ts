@@ -26,6 +26,7 @@ const ENDLESS = `SELECT sum(o0.total * o7.total + o21.id) AS endless FROM ${cros
   'o21.id',
   Array.from({ length: 22 }, (_, index) => `o${index}.id`).join(' + '),
 );
+const SCHEMAS = { postgresql: 'public', mysql: 'shop', sqlite: 'main', duckdb: 'main' };
 const RUNNING = {
   postgresql: "SELECT pid FROM pg_stat_activity WHERE state = 'active' AND query LIKE '%AS end' || 'less%'",
   mysql: "SELECT id FROM information_schema.processlist WHERE info LIKE concat('%AS end', 'less%')",
@@ -178,19 +179,48 @@ describe.each(ENGINES)('$dialect', ({ dialect, missing }) => {
     });
   });
 
-  test('an alias that is really a hidden column is refused', async () => {
+  test('an alias works the same whether or not a hidden column has its name', async () => {
     const sql = await shop({ model });
     const grouped = (alias) => sql.execute(`SELECT lower(dept) AS ${alias}, count(*) FROM staff GROUP BY ${alias}`);
     expect((await grouped('team')).rows).toHaveLength(2);
-    await expect(grouped('salary')).rejects.toMatchObject({ refusal: { rule: 'sql.unresolved' } });
+    expect((await grouped('salary')).rows).toEqual((await grouped('team')).rows);
+    const { rows } = await sql.execute(`/* teams */ WITH RECURSIVE t AS (SELECT lower(dept) AS salary FROM staff
+      GROUP BY salary) SELECT count(*) FROM t;`);
+    expect(rows).toEqual([[2]]);
+    const qualified = `SELECT lower(dept) AS salary FROM ${SCHEMAS[dialect]}.staff GROUP BY salary`;
+    await expect(sql.execute(qualified)).rejects.toMatchObject({ refusal: { rule: 'sql.unresolved' } });
   });
+
+  test("a plain model takes the connection's own schema as a qualifier, and no other", async () => {
+    const sql = await shop({ model });
+    expect((await sql.execute(`SELECT count(*) FROM ${SCHEMAS[dialect]}.staff`)).rows).toEqual([[3]]);
+    await expect(sql.execute('SELECT id FROM hr.staff')).rejects.toMatchObject({ refusal: { rule: 'sql.table' } });
+  });
+
+  test("a subquery may name an outer table's column without a qualifier", async () => {
+    const sql = await shop({ model });
+    const { rows } = await sql.execute("SELECT id FROM staff WHERE EXISTS (SELECT 1 FROM orders WHERE name = 'Bo')");
+    expect(rows).toEqual([[2]]);
+    await expect(sql.execute('SELECT (SELECT name FROM orders name LIMIT 1) FROM staff')).rejects.toMatchObject({
+      kind: 'refused',
+    });
+  });
+
+  if (dialect === 'mysql')
+    test('an alias does not reach a column that * leaves out', async () => {
+      await engine.query('ALTER TABLE orders ADD cost INT INVISIBLE; UPDATE orders SET cost = id');
+      const { rows } = await (await shop({ model })).execute('SELECT staff_id + 0 AS cost FROM orders GROUP BY cost');
+      expect(rows).toHaveLength(2);
+    });
 
   if (!RUNNING[dialect])
     test('an alias may be used in WHERE, once the database confirms that it is one', async () => {
       const sql = await shop({ model });
       const filtered = (alias) => sql.execute(`SELECT total * 2 AS ${alias} FROM orders WHERE ${alias} > 50`);
       expect((await filtered('twice')).rows).toEqual([[60]]);
-      await expect(filtered('MARGIN')).rejects.toMatchObject({ kind: 'refused' });
+      expect((await filtered('MARGIN')).rows).toEqual([[60]]);
+      expect((await filtered('rowid')).rows).toEqual([[60]]);
+      await expect(sql.execute('SELECT 1 AS o, o FROM orders o')).rejects.toMatchObject({ kind: 'refused' });
     });
 
   test('the schema is the model or, without one, what the role can read', async () => {
@@ -243,9 +273,7 @@ describe.each(ENGINES)('$dialect', ({ dialect, missing }) => {
       await engine.query('CREATE ROLE analyst LOGIN; GRANT SELECT (id, name, dept) ON staff TO analyst');
       const sql = await shop({ model, url: engine.url('analyst') });
       expect((await sql.execute('SELECT lower(dept) AS team FROM staff GROUP BY team')).rows).toHaveLength(2);
-      await expect(sql.execute('SELECT lower(dept) AS salary FROM staff GROUP BY dept, salary')).rejects.toMatchObject({
-        kind: 'refused',
-      });
+      expect((await sql.execute('SELECT lower(dept) AS salary FROM staff GROUP BY dept, salary')).rows).toHaveLength(2);
     });
 
     test('the driver also serves the dialect redshift, and no other engine', async () => {

@@ -4,7 +4,7 @@ import { viewOf } from '../inspect/sql/check-sql.ts';
 import { requireDialect } from '../inspect/sql/dialects.ts';
 import { type Catalog, governanceEnforced } from '../inspect/sql/model/catalog.ts';
 import type { Model } from '../inspect/sql/model/model.ts';
-import type { SqlCaller, SqlGateSettings } from './sections/sql.ts';
+import type { SqlCaller, SqlDatasource, SqlGateSettings } from './sections/sql.ts';
 
 export { checkStatement } from '../inspect/sql/check.ts';
 
@@ -16,11 +16,21 @@ export interface ModelView {
 }
 
 /** A caller's subject areas narrow each model that has any. */
-export function modelFor({ model: given }: SqlGateSettings, caller: SqlCaller): ModelView | undefined {
+export function modelFor(settings: SqlDatasource, caller: SqlCaller): ModelView | undefined {
+  const given = settings.model;
   if (typeof given !== 'object') return undefined;
   const declared = [...viewOf(given, undefined).model.areas.keys()];
   const areas = declared.filter((area) => caller.subjectAreas?.includes(area) ?? true);
-  return { ...viewOf(given, caller.subjectAreas && declared.length > 0 ? areas : undefined), areas };
+  return {
+    ...viewOf(given, caller.subjectAreas && declared.length > 0 ? areas : undefined, databaseOf(settings)),
+    areas,
+  };
+}
+
+/** In MySQL, a table without a qualifier is in the URL's database. */
+function databaseOf({ dialect, url, urlEnv }: SqlDatasource): string | undefined {
+  if (dialect !== 'mysql') return undefined;
+  return /^[\w+]+:\/\/[^/?#]*\/([\w$-]+)(?:\?|$)/.exec(url ?? process.env[urlEnv ?? '']?.trim() ?? '')?.[1];
 }
 
 export function rulesFor(settings: SqlGateSettings, caller: SqlCaller): SqlRules {

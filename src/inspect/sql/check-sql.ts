@@ -29,11 +29,15 @@ export interface SqlVerdict {
 
 const views = new WeakMap<object, { model: Model; catalogs: Map<string, Catalog> }>();
 
-/** What a caller with these subject areas may see of a model. */
-export function viewOf(given: SqlModel, areas: readonly string[] | undefined): { model: Model; catalog: Catalog } {
+/** What a caller with these subject areas may see of a model. `schema` serves if the model has none. */
+export function viewOf(
+  given: SqlModel,
+  areas: readonly string[] | undefined,
+  schema?: string,
+): { model: Model; catalog: Catalog } {
   const view = views.get(given) ?? { model: readModel(given), catalogs: new Map<string, Catalog>() };
-  const key = areas ? JSON.stringify(areas) : '';
-  const catalog = view.catalogs.get(key) ?? new Catalog(view.model, areas);
+  const key = areas || schema ? JSON.stringify([areas, schema]) : '';
+  const catalog = view.catalogs.get(key) ?? new Catalog({ ...(schema && { schema }), ...view.model }, areas);
   views.set(given, view);
   view.catalogs.set(key, catalog);
   return { model: view.model, catalog };

@@ -43,6 +43,8 @@ function checkStart(tokens: Token[], dialect: Dialect): void {
   const key = first?.key;
   if (key === 'select' || key === 'with' || key === 'explain' || (key === 'from' && dialect === 'duckdb')) return;
   if (first?.type !== 'word') refuse('syntax', 'The text does not start with SELECT or WITH.');
+  if (key === 'pivot' || key === 'unpivot' || (key === 'from' && dialect === 'bigquery'))
+    refuse('unsupported', `A query that starts with ${key.toUpperCase()} is not understood.`, 'Write it as a SELECT.');
   refuse('read-only', `Only a SELECT may run, and this statement starts with ${echo(first.key.toUpperCase())}.`);
 }
 
@@ -113,6 +115,7 @@ function startsTsqlStatement(sql: string, tokens: Token[], index: number): boole
     return (
       /\n[ \t]*$/.test(sql.slice(tokens[index - 1]?.end, start)) && /^[ \t\d]*(\r?\n|$)/.test(sql.slice(end, end + 80))
     );
+  if (key === 'use' && next === 'hint') return !/^[(,]$/.test(tokens[index - 1]?.key ?? '');
   if (key === 'fetch') return !/^rows?$/.test(tokens[index - 1]?.key ?? '');
   return TSQL_STATEMENTS.has(key) && !(key === 'merge' && next === 'join') && (key !== 'bulk' || next === 'insert');
 }

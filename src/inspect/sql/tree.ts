@@ -25,6 +25,8 @@ export interface Term {
   uses: Use[];
   /** The expression is exactly this one column. */
   bare?: Name[] | undefined;
+  /** The expression is exactly this number. */
+  position?: number | undefined;
 }
 
 export interface Item extends Term {
@@ -50,8 +52,8 @@ export type Source =
   | Join
   | { kind: 'table'; path: Name[]; alias: Alias; uses: Use[] }
   | { kind: 'derived'; query: Query; alias: Alias; uses: Use[] }
-  /** `name` is in lower case. `columns` are those that the statement itself defines. */
-  | { kind: 'function'; name: string; columns: Name[]; alias: Alias; uses: Use[] }
+  /** `name` is in lower case. `columns` are those that the statement itself defines. `of` is the column unnested. */
+  | { kind: 'function'; name: string; columns: Name[]; alias: Alias; uses: Use[]; of?: Name[] | undefined }
   /** PIVOT and the like, which pass on columns without naming them. */
   | { kind: 'reshaped'; source: Source; alias: Alias; uses: Use[] };
 

@@ -1,10 +1,8 @@
 import { nearest } from '../../core/nearest.ts';
 import { whenLoaded } from '../../core/on-demand.ts';
-import { checkStatement, type SqlRules } from '../../inspect/sql/check.ts';
+import { checkStatement } from '../../inspect/sql/check.ts';
 import { requireDialect } from '../../inspect/sql/dialects.ts';
 import type { SqlModel } from '../../inspect/sql/model/model.ts';
-import { sqlName } from '../../inspect/sql/model/naming.ts';
-import { type Assumption, unconfirmed } from '../../inspect/sql/model/scope.ts';
 import { echo } from '../../inspect/sql/refusal.ts';
 import type { PolicyDocument } from '../../policy/document.ts';
 import type { SqlDatasource } from '../../policy/sections/sql.ts';
@@ -16,6 +14,7 @@ import type { SqlQueryOptions, SqlSchemaOptions } from './api.ts';
 import { type Bounds, collectRows, takingTurns } from './collect.ts';
 import { driverFor } from './connect.ts';
 import type { SqlDriver } from './driver.ts';
+import { withoutHiddenColumns } from './hidden-columns.ts';
 import { liveTables } from './introspect.ts';
 import { EXECUTION_LIMITS } from './limits.ts';
 import { requireValues } from './placeholders.ts';
@@ -45,9 +44,12 @@ export class Executor {
     if (refusal) throw new SqlRefusedError(refusal, governed);
     requireValues(sql, rules.dialect, params);
     return this.#using(name, settings, signal, async (driver, bounds) => {
-      await confirm(assumptions, rules, driver, bounds);
+      const written = sql.replace(/^\ufeff/, '');
+      const probe = async (query: string): Promise<string[]> =>
+        (await collectRows(driver, query, [], bounds)).columns.map((column) => column.name);
+      const text = rules.catalog ? await withoutHiddenColumns(written, assumptions, rules.catalog, probe) : written;
       const caps = { ...bounds, maxRows: Math.min(bounds.maxRows, maxRows ?? bounds.maxRows) };
-      const { columns, rows, truncatedBy } = await collectRows(driver, sql.replace(/^\ufeff/, ''), params, caps);
+      const { columns, rows, truncatedBy } = await collectRows(driver, text, params, caps);
       const cap = truncatedBy === 'maxRows' ? `${caps.maxRows} rows` : `${caps.maxBytes} bytes`;
       const notice = truncatedBy && `The result was cut at ${cap}. Filter or aggregate to see the rest.`;
       return { datasource: name, governed, columns, rows, truncated: Boolean(notice), ...(notice && { notice }) };
@@ -70,7 +72,7 @@ export class Executor {
       throw unknown('subject area', subjectArea, view?.areas ?? []);
     const shown = subjectArea === undefined ? view : modelFor(settings, { subjectAreas: [subjectArea] });
     const all = shown
-      ? shown.catalog.relations.map(({ table }) => table)
+      ? shown.catalog.relations.map(({ table: { complete: _, ...table } }) => table)
       : (await this.#using(name, settings, signal, (driver, bounds) => liveTables(driver, dialect, bounds))).tables;
     const tables = (wanted ?? []).map((table) => {
       const found =
@@ -177,37 +179,4 @@ function unknown(what: string, name: string, valid: string[]): ToolError {
     'argument',
     `There is no ${what} ${echo(name)}.${valid.length > 0 ? ` Did you mean ${nearest(name, valid)}?` : ''}`,
   );
-}
-
-/** Asks the database whether a name that was taken for an alias, or for text, is really a hidden column. */
-async function confirm(
-  assumptions: Assumption[],
-  { dialect, catalog }: SqlRules,
-  driver: SqlDriver,
-  bounds: Bounds,
-): Promise<void> {
-  if (!catalog) return;
-  const fold = catalog.naming.column;
-  const attempt = (sql: string): Promise<string[] | ToolError> =>
-    collectRows(driver, sql, [], bounds).then(
-      ({ columns }) => columns.map(({ name }) => name),
-      (error) => error,
-    );
-  const columnsOf = new Map<string, string[] | ToolError>();
-  for (const assumption of assumptions) {
-    const table = sqlName(assumption.table, dialect);
-    const columns = columnsOf.get(table) ?? (await attempt(`SELECT * FROM ${table} WHERE 1 = 0`));
-    columnsOf.set(table, columns);
-    let exists: boolean;
-    if (Array.isArray(columns)) exists = columns.some((text) => fold({ text, quoted: true }) === fold(assumption.name));
-    else {
-      if (columns.kind !== 'permission') throw columns;
-      // The role has only some of the columns, so the one name is tried.
-      const tried = await attempt(
-        `SELECT 1 FROM ${table} WHERE 1 = 0 AND ${sqlName([assumption.name], dialect)} IS NULL`,
-      );
-      exists = Array.isArray(tried) || (tried.kind === 'permission' && dialect !== 'mysql');
-    }
-    if (exists) throw new SqlRefusedError(unconfirmed(assumption).refusal, true);
-  }
 }

@@ -73,6 +73,12 @@ export class Catalog {
   }
 
   find(path: Name[]): Relation | undefined {
+    // PostgreSQL rejects the name of any database but the connection's own.
+    if (this.dialect === 'postgresql' && path.length === 3) return this.#find(path) ?? this.#find(path.slice(1));
+    return this.#find(path);
+  }
+
+  #find(path: Name[]): Relation | undefined {
     const fold = this.naming.table;
     const name = path.at(-1) as Name;
     // A qualifier that the query leaves out is the default one.
@@ -110,7 +116,11 @@ function exposedTables(model: Model, areas: readonly string[]): Table[] {
   const names = new Set(exposed.map(({ name }) => name));
   return model.tables
     .filter(({ name }) => names.has(name))
-    .map((table) => ({ ...table, columns: table.columns.filter((column) => columns.has(column)) }));
+    .map((table) => {
+      const { complete: _, ...part } = table;
+      const shown = table.columns.filter((column) => columns.has(column));
+      return shown.length === table.columns.length ? table : { ...part, columns: shown };
+    });
 }
 
 /** Whether a declared model is enforced. Only the process's own environment turns it off. */

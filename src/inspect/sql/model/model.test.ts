@@ -75,6 +75,48 @@ test('an alias cannot stand in for a column that a subject area leaves out', asy
   expect(await ruleOf(grouped('low'), modelOf('sqlite', { strictNames: true }))).toBe('sql.unresolved');
 });
 
+test.each([
+  ['snowflake', 'SELECT total * 2 AS twice, twice + 1 FROM orders WHERE twice > 5', 'allowed'],
+  ['sqlite', 'SELECT id FROM staff WHERE EXISTS (SELECT 1 FROM orders WHERE name = status)', 'allowed'],
+  ['bigquery', 'SELECT (SELECT sku FROM UNNEST(lines) WHERE qty > 1) FROM orders', 'allowed'],
+  ['postgresql', 'SELECT lower(status) AS s FROM orders GROUP BY s', 'allowed'],
+  ['snowflake', 'SELECT total * 2 AS salary FROM orders, staff WHERE salary > 5', 'sql.column'],
+  ['postgresql', 'SELECT margin FROM orders', 'sql.column'],
+  ['postgresql', 'SELECT * FROM orders', 'sql.star'],
+])('a complete table has no column to mistake a name for: in %s, %s is %s', async (dialect, sql, rule) => {
+  const orders = { complete: true, columns: ['total', 'status', 'lines'] };
+  const tables = { orders, staff: { columns: ['id', 'name'] } };
+  expect(await ruleOf(sql, { dialect, strictNames: true, tables })).toBe(rule);
+});
+
+test('a table is not complete for a caller who sees only some of it', async () => {
+  const model = modelOf('duckdb');
+  Object.assign(model.tables.staff, { complete: true });
+  const sql = 'SELECT id + 1 AS next, next FROM staff';
+  expect(await ruleOf(sql, model)).toBe('allowed');
+  expect(await ruleOf(sql, model, { subjectAreas: ['directory'] })).toBe('sql.column');
+});
+
+test.each([
+  ["SELECT (SELECT value.string_value FROM UNNEST(event_params) WHERE key = 'page') FROM events", 'allowed'],
+  ['SELECT sku, price.net FROM events e, UNNEST(e.items)', 'allowed'],
+  ['SELECT (SELECT net FROM UNNEST(items)) FROM events', 'sql.column'],
+  ['SELECT (SELECT value FROM UNNEST(tags)) FROM events', 'sql.column'],
+  ['SELECT (SELECT value FROM UNNEST(labels)) FROM events', 'sql.column'],
+  ['SELECT (SELECT sku FROM UNNEST([STRUCT(items AS a)])) FROM events', 'sql.column'],
+  ['SELECT (SELECT (SELECT sku FROM UNNEST(items)) FROM (SELECT [1] AS items)) FROM events', 'sql.column'],
+  ['SELECT (SELECT sku FROM UNNEST(e.items)) FROM (SELECT [1] AS items) e, events', 'sql.column'],
+])("the fields of BigQuery's arrays are known from the model: %s is %s", async (sql, rule) => {
+  const items = { type: 'ARRAY<STRUCT<sku STRING, price STRUCT<gross NUMERIC(9, 2), net NUMERIC>>>' };
+  const columns = { event_params: null, tags: null, labels: { type: 'ARRAY<STRING>' }, items };
+  expect(await ruleOf(sql, { dialect: 'bigquery', tables: { events: { columns } } })).toBe(rule);
+});
+
+test('a qualifier that a model with no schema cannot vouch for is refused with the cure', async () => {
+  const { refusal } = await checkSql('SELECT id FROM shop.staff', { model: modelOf('bigquery') });
+  expect(refusal?.remediation).toContain('set its schema');
+});
+
 test('a mistake in a model names its place and the nearest name', async () => {
   await expect(ruleOf('SELECT 1', { dialect: 'mysql', tables: { t: { colums: [] } } })).rejects.toThrow(
     /tables\.t\.colums.*"columns"/,

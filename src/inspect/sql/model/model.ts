@@ -14,6 +14,8 @@ export interface SqlModelTable {
   /** Names, or a mapping from each name to its description or details. A column that is left out cannot be read. */
   columns: readonly (string | (SqlModelColumn & { name: string }))[] | Record<string, string | SqlModelColumn | null>;
   columnGroups?: Record<string, readonly string[]>;
+  /** Promises that no column is left out, so that an alias can never be taken for one. */
+  complete?: boolean;
 }
 
 export interface SqlSubjectArea {
@@ -41,6 +43,7 @@ export interface Table {
   name: string;
   description?: string;
   columns: Column[];
+  complete?: true;
 }
 
 /** A model in one form. */
@@ -67,9 +70,6 @@ export function readModel(data: unknown): Model {
   if (isRecord(data) && data.version !== undefined && String(data.version) !== '1')
     throw new ModelError(['version'], `This Sallyport reads version 1 of the model format, not ${data.version}.`);
   const model = fieldsOf(data, [], 'version dialect description schema strictNames tables subjectAreas');
-  const strictNames = String(model.strictNames ?? false).toLowerCase();
-  if (strictNames !== 'true' && strictNames !== 'false')
-    throw new ModelError(['strictNames'], 'Expected true or false.');
   const dialect = dialectNamed(model.dialect);
   if (!dialect) throw new ModelError(['dialect'], unknownDialect(model.dialect));
   const tables = new Map(entriesOf(model.tables, ['tables']).map(([name, table]) => [name, readTable(name, table)]));
@@ -83,7 +83,7 @@ export function readModel(data: unknown): Model {
   });
   return {
     dialect,
-    strictNames: strictNames === 'true',
+    strictNames: flagOf(model.strictNames, ['strictNames']),
     ...textsOf(model, [], 'description', 'schema'),
     tables: [...tables.values()].map(({ table }) => table),
     areas: new Map(areas),
@@ -97,7 +97,11 @@ interface GroupedTable {
 
 function readTable(name: string, data: unknown): GroupedTable {
   const path = ['tables', name];
-  const fields = fieldsOf(Array.isArray(data) ? { columns: data } : data, path, 'description columns columnGroups');
+  const fields = fieldsOf(
+    Array.isArray(data) ? { columns: data } : data,
+    path,
+    'description columns columnGroups complete',
+  );
   const columns = entriesOf(fields.columns, [...path, 'columns']).map(([column, given]): Column => {
     const at = [...path, 'columns', column];
     if (given === null) return { name: column };
@@ -109,7 +113,11 @@ function readTable(name: string, data: unknown): GroupedTable {
     const byName = new Map(columns.map((column) => [column.name, column]));
     return [group, entriesOf(members, at).map(([member]) => known(member, byName, at))] as const;
   });
-  return { table: { name, ...textsOf(fields, path, 'description'), columns }, groups: new Map(groups) };
+  const complete = flagOf(fields.complete, [...path, 'complete']);
+  return {
+    table: { name, ...textsOf(fields, path, 'description'), columns, ...(complete && { complete }) },
+    groups: new Map(groups),
+  };
 }
 
 function expose({ table, groups }: GroupedTable, options: unknown, path: string[]): Table {
@@ -153,6 +161,12 @@ function entriesOf(data: unknown, path: string[]): [string, unknown][] {
     const { name: _, ...rest } = item;
     return [String(name), rest];
   });
+}
+
+function flagOf(value: unknown, path: string[]): boolean {
+  const written = String(value ?? false).toLowerCase();
+  if (written !== 'true' && written !== 'false') throw new ModelError(path, 'Expected true or false.');
+  return written === 'true';
 }
 
 const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof value);

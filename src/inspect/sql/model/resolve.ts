@@ -17,9 +17,10 @@ import {
   type Use,
   unquoted,
 } from '../tree.ts';
-import { aliasReading, type Clause, isAggregate } from './aliases.ts';
+import { aliasReading, type Clause, groupedItems, isAggregate } from './aliases.ts';
+import { arrayFields } from './array-fields.ts';
 import type { Catalog } from './catalog.ts';
-import { type Assumption, Columns, type Range, type Scope, unconfirmed } from './scope.ts';
+import { type Assumption, Columns, mayHide, type Range, type Scope, unconfirmed } from './scope.ts';
 
 /** The keys of a query's columns, in order. One that has no name is ''. */
 type Outputs = string[];
@@ -46,6 +47,7 @@ interface Place {
 type Deferred = ((everything: Scope) => void)[];
 
 const RECURSES_UNASKED = names('sqlite sqlserver oracle snowflake');
+const REUSES_ITEMS = names('redshift duckdb snowflake databricks');
 const HAS_DUAL = names('oracle mysql snowflake');
 
 /** With `confirmed`, the caller will ask the database about each assumption, so bolder ones can be made. */
@@ -53,7 +55,9 @@ export function resolveNames(query: Query, catalog: Catalog, confirmed: boolean)
   const resolver = new Resolver(catalog, confirmed);
   resolver.body(query, { scope: undefined, ctes: undefined }, []);
   const { assumptions } = resolver.columns;
-  const untenable = assumptions.find(({ table, name }) => catalog.strictNames || catalog.withholds(table, name));
+  const untenable = assumptions.find(
+    ({ table, name }) => catalog.strictNames || (!confirmed && catalog.withholds(table, name)),
+  );
   if (untenable) throw unconfirmed(untenable);
   return assumptions;
 }
@@ -66,7 +70,7 @@ class Resolver {
   constructor(catalog: Catalog, confirmed: boolean) {
     this.#catalog = catalog;
     this.#confirmed = confirmed;
-    this.columns = new Columns(catalog);
+    this.columns = new Columns(catalog, confirmed);
   }
 
   /** `self` gives the CTEs that a UNION's later branch sees, once its first branch has named the columns. */
@@ -129,8 +133,14 @@ class Resolver {
     const aliases = new Map<string, Item>();
     const at = (clause: Clause): Place => ({ scope, ctes, clause, aliases });
     const outputs: Outputs = [];
-    for (const item of select.items) {
-      this.#uses(item.uses, at('select'));
+    const isGrouped = REUSES_ITEMS.has(this.#catalog.dialect)
+      ? groupedItems(select, this.#catalog.naming.column)
+      : undefined;
+    // In an expression's subquery, an aggregate may be the outer query's, and then nothing here need be grouped.
+    let isNested = false;
+    for (let each = outer.scope; each; each = each.parent) isNested ||= !each.doubtful;
+    for (const [index, item] of select.items.entries()) {
+      this.#uses(item.uses, at(isNested || isGrouped?.(item, index) ? 'grouped' : 'select'));
       for (const name of item.names) aliases.set(this.#key(name), item);
       outputs.push(...(item.names.length > 0 ? item.names.map((name) => this.#key(name)) : ['']));
     }
@@ -169,6 +179,8 @@ class Resolver {
     if (source.kind === 'derived') return [this.#range(source.alias, this.body(source.query, lateral, []))];
     if (source.kind === 'table') return [this.#table(source.path, source.alias, lateral)];
     const outputs = outputsOf(source, this.#catalog.dialect).map((name) => this.#key(name));
+    if (source.of && this.#catalog.dialect === 'bigquery')
+      outputs.push(...arrayFields(source.of, lateral.scope, this.#catalog));
     const range = this.#range({ name: source.alias.name ?? unquoted(source.name), columns: [] }, outputs);
     return [{ ...range, open: outputs.length === 0 || this.#catalog.dialect === 'bigquery' }];
   }
@@ -187,7 +199,14 @@ class Resolver {
     }
     if (this.#catalog.isSystem(path)) refuse('table', `${echo(dotted(path))} is part of the database's own catalog.`);
     const relation =
-      this.#catalog.find(path) ?? refuse('table', `${echo(dotted(path))} is not a table that may be read.`);
+      this.#catalog.find(path) ??
+      refuse(
+        'table',
+        `${echo(dotted(path))} is not a table that may be read.`,
+        this.#catalog.schema.length === 0
+          ? "Name each table just as the schema that you were given does. A qualifier may be added or left out only once the model's owner has set its schema."
+          : undefined,
+      );
     if (given.columns.length > 0)
       refuse('star', `A list of aliases renames the columns of ${echo(dotted(path))} by position.`);
     this.columns.read.add(relation);
@@ -255,8 +274,12 @@ class Resolver {
     const reading = item && clause && aliasReading(item, clause, insideAggregate, this.#catalog.dialect);
     if (!reading) this.columns.resolve(path, scope);
     if (!reading || reading === 'certain') return;
+    const { dialect } = this.#catalog;
+    // These engines prefer the row of a table with that name, too.
+    const mayBeRow = dialect === 'bigquery' || (dialect === 'duckdb' && (clause !== 'having' || insideAggregate));
     for (let each = scope; each; each = each.parent) {
-      const tables = each.ranges.filter(({ relation }) => relation);
+      const tables = each.ranges.filter(mayHide);
+      if (mayBeRow) this.columns.refuseWholeRow(name, { ranges: tables, parent: undefined });
       if (reading === 'suspect' && tables.length > 0 && !this.#confirmed)
         this.columns.refuseColumn(name, tables, 'If you mean the alias, repeat its expression.');
       this.columns.assumeAbsent(name, tables);

@@ -4,6 +4,7 @@
  */
 import { nearest } from '../../../core/nearest.ts';
 import { names } from '../../../core/text.ts';
+import { isPure } from '../functions/allowed.ts';
 import { SQL_LIMITS } from '../limits.ts';
 import { echo, Refused, refuse } from '../refusal.ts';
 import { dotted, type Name } from '../tree.ts';
@@ -39,6 +40,8 @@ export function unconfirmed({ name }: Assumption): Refused {
   return new Refused('unresolved', `What ${echo(name.text)} means there is not certain.`);
 }
 
+export const mayHide = ({ relation }: Range): boolean => relation !== undefined && !relation.table.complete;
+
 const HAS_STRUCTS = names('bigquery duckdb databricks trino redshift');
 const CLOCK = 'current_date current_time current_timestamp localtime localtimestamp';
 const NOT_COLUMNS: Record<string, Set<string>> = {
@@ -57,14 +60,17 @@ export class Columns {
   /** The declared tables that the statement reads. */
   readonly read = new Set<Relation>();
   readonly #catalog: Catalog;
+  readonly #confirmed: boolean;
 
-  constructor(catalog: Catalog) {
+  constructor(catalog: Catalog, confirmed: boolean) {
     this.#catalog = catalog;
+    this.#confirmed = confirmed;
   }
 
   assumeAbsent(name: Name, ranges: Range[]): void {
     const key = this.#catalog.naming.column(name);
-    for (const { table, columns } of ranges) if (table && !columns.has(key)) this.assumptions.push({ table, name });
+    for (const { table, columns } of ranges.filter(mayHide))
+      if (table && !columns.has(key)) this.assumptions.push({ table, name });
   }
 
   /** Not for what looks like a column's name, nor beside a subquery, whose values could probe a hidden column. */
@@ -80,6 +86,7 @@ export class Columns {
     const { dialect } = this.#catalog;
     const first = path[0] as Name;
     for (let split = 1; split < path.length; split++) if (this.#qualified(path, split, scope)) return;
+    if (dialect === 'oracle' && path.length > 1 && isPure(dotted(path).toLowerCase(), dialect)) return;
     if (path.length > 1 && !HAS_STRUCTS.has(dialect))
       refuse(
         'unresolved',
@@ -120,25 +127,28 @@ export class Columns {
     const rivals: Range[] = [];
     let owner: Range | undefined;
     for (let scope = start; scope; scope = scope.parent) {
-      if (dialect === 'bigquery') this.#refuseWholeRow(name, scope);
+      if (dialect === 'bigquery') this.refuseWholeRow(name, scope);
       const match = scope.ranges.find(({ columns }) => columns.has(key));
-      if (!match) for (const range of scope.ranges) if (range.relation) rivals.push(range);
+      if (!match) for (const range of scope.ranges) if (mayHide(range)) rivals.push(range);
       owner ??= match ?? scope.ranges.find(({ open }) => open);
       if (match && !scope.doubtful) break;
     }
     if (!owner) {
-      for (let scope = start; scope; scope = scope.parent) this.#refuseWholeRow(name, scope, true);
+      for (let scope = start; scope; scope = scope.parent) this.refuseWholeRow(name, scope, true);
       const mayBeText = name.quoted && (dialect === 'sqlite' || !/^[a-z_\d]+$/.test(name.text));
       this.refuseColumn(name, start?.ranges ?? [], mayBeText ? 'Text goes in single quotes.' : '');
     }
     if (rivals.length === 0) return;
+    this.refuseWholeRow(name, { ranges: rivals, parent: undefined });
     const prefix = owner.relation?.prefix;
-    if (!prefix || rivals.some(({ relation }) => (relation?.prefix ?? prefix) === prefix))
+    const isDistinctive = prefix && rivals.every(({ relation }) => (relation?.prefix ?? prefix) !== prefix);
+    // A function's columns are unknown, so a name that it was given could be any guess.
+    if (!isDistinctive && !(this.#confirmed && owner.columns.has(key)))
       this.refuseColumn(name, rivals, 'If it belongs to an outer query or a function, qualify it.');
     this.assumeAbsent(name, rivals);
   }
 
-  #refuseWholeRow(name: Name, scope: Scope, evenDerived = false): void {
+  refuseWholeRow(name: Name, scope: Scope, evenDerived = false): void {
     const key = this.#catalog.naming.alias(name);
     if (scope.ranges.some((range) => range.name === key && (evenDerived || range.relation)))
       refuse('star', `${echo(name.text)} stands for a whole row.`);

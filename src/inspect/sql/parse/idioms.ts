@@ -30,12 +30,12 @@ const MYSQL_UNITS = `year_month day_hour day_minute day_second day_microsecond h
   minute_second minute_microsecond second_microsecond`;
 const SPARK_UNITS = 'year month week day hour minute second'.replace(/\w+/g, '$& $&s').replaceAll(' ', '|');
 const QUERY_HINTS = names(`( ) , maxrecursion maxdop recompile fast force order hash loop merge join group concat
-  union optimize for unknown`);
+  union optimize for unknown use hint @ =`);
 const SAMPLE_WORDS = names('( ) , % percent rows reservoir bernoulli system repeatable');
 const AFTER_ITEM =
   names(`, select distinct from where group having qualify window order limit union intersect except join inner left
   right full cross on using`);
-const [FOR, IN, IF] = ['for', 'in', 'if'].map(names);
+const [FOR, IN, IF, ROWS, COMMA] = ['for', 'in', 'if', 'row rows percent', ','].map(names);
 
 const IDIOMS: Idiom[] = [
   { in: '*', form: 'exclude current row → )' },
@@ -45,6 +45,7 @@ const IDIOMS: Idiom[] = [
   { in: '*', form: 'null|error|true|false|unknown on error|empty', inside: JSON_CALL, infix: true },
   { in: '*', form: `default ${LITERAL} on error|empty`, inside: JSON_CALL },
   { in: '*', form: 'with|without conditional|unconditional? array? wrapper', inside: JSON_CALL, infix: true },
+  { in: '*', form: 'fetch first|next', as: fetchCount },
   { in: 'oracle trino', form: "key → ' value", inside: JSON_OBJECT },
   { in: 'oracle trino', form: 'value|:', as: ',', inside: JSON_OBJECT, infix: true },
   { in: 'oracle trino snowflake', form: 'on overflow truncate → )', as: 'ON OVERFLOW ERROR' },
@@ -57,6 +58,7 @@ const IDIOMS: Idiom[] = [
 
   { in: 'mysql', form: '!', as: (at) => (at.key(1) === '=' ? undefined : [1, 'NOT']) },
   { in: 'mysql', form: 'mod', as: '/', infix: true },
+  { in: 'mysql', form: 'asc|desc', infix: true },
   { in: 'mysql', form: 'sounds → like', infix: true },
   { in: 'mysql', form: MYSQL_UNITS.split(/\s+/).join('|'), as: 'DAY' },
   { in: 'mysql', form: 'character set _ → )', inside: /^(cast|convert)$/ },
@@ -101,6 +103,9 @@ const IDIOMS: Idiom[] = [
 
   { in: 'oracle', form: 'keep ( dense_rank first|last', as: 'WITHIN GROUP (' },
   { in: 'oracle', form: 'order siblings by', as: 'ORDER BY' },
+  { in: 'oracle', form: 'xmlelement ( name? _ → ,|)', as: "XMLELEMENT('a'" },
+  { in: 'oracle', form: 'xmlelement ( name → ,|)', as: "XMLELEMENT('a'" },
+  { in: 'oracle', form: ') day|year to second|month', as: ')' },
   { in: 'oracle', form: '^ =', as: '<>' },
   { in: 'oracle', form: `default ${LITERAL} on conversion error` },
   { in: 'oracle', form: 'partition ( _ )', infix: true },
@@ -115,6 +120,7 @@ const IDIOMS: Idiom[] = [
   { in: 'databricks', form: '? → : :' },
   { in: 'databricks', form: `${SPARK_UNITS} # → ${SPARK_UNITS}`, infix: true },
 
+  { in: 'trino', form: ',', as: lambda },
   { in: 'trino', form: 'as array|map|row (', as: (at) => [at.find(3) + 1, 'AS ARRAY<INT>'] },
   { in: 'trino', form: "for version|timestamp as of timestamp|date? #|'" },
   { in: 'trino', form: 'group by distinct|all → rollup|cube|grouping', as: 'GROUP BY' },
@@ -126,11 +132,36 @@ function dropping(at: Cursor, skip: number, words: Set<string>): Rewrite | undef
   let count = skip;
   for (let offset = skip, depth = 0; depth >= 0; offset++) {
     const token = at.token(offset);
-    if (!token || !(token.type === 'number' || words.has(token.key)) || (token.key === ',' && depth === 0)) break;
+    const isValue =
+      token?.type === 'number' || (words.has('@') && (token?.type === 'string' || at.key(offset - 1) === '@'));
+    if (!token || !(isValue || words.has(token.key)) || (token.key === ',' && depth === 0)) break;
     depth += token.key === '(' ? 1 : token.key === ')' ? -1 : 0;
     if (depth === 0) count = offset + 1;
   }
   return count > skip ? [count, ''] : undefined;
+}
+
+/** `FETCH NEXT (@size + 1) ROWS`: a count that is made of numbers and placeholders. */
+function fetchCount(at: Cursor): Rewrite | undefined {
+  let end = 2;
+  for (; !ROWS?.has(at.key(end)) || at.key(end - 1) === '@'; end++) {
+    const isPlaceholder = at.token(end)?.type === 'word' && /^[@:%$]$/.test(at.key(end - 1)) && at.key(end + 1) !== '(';
+    if (!(isPlaceholder || at.token(end)?.type === 'number' || /^[-+*()@:%$?]$/.test(at.key(end)))) return undefined;
+  }
+  return end > 2 ? [end, 'FETCH FIRST 1'] : undefined;
+}
+
+/** `, x -> body` and `, (x, y) -> body`. In Trino an arrow means nothing else. */
+function lambda(at: Cursor): Rewrite | undefined {
+  const isName = (offset: number): boolean => /^(word|name)$/.test(at.token(offset)?.type ?? '');
+  const first = at.key(1) === '(' ? 2 : 1;
+  let last = first;
+  while (first === 2 && isName(last) && at.key(last + 1) === ',') last += 2;
+  const arrow = last + first;
+  if (at.key(arrow) !== '-' || at.key(arrow + 1) !== '>' || !isName(last)) return undefined;
+  if (first === 2 && at.key(last + 1) !== ')') return undefined;
+  const end = at.find(arrow + 2, COMMA);
+  return [end, `, \`lambda\`(${at.render(first, last + 1)}, ${at.render(arrow + 2, end)})`];
 }
 
 /** `[f(x) FOR x IN list IF g(x)]` */

@@ -46,6 +46,9 @@ function rewriteToken(sql: string, token: Token, at: Cursor, dialect: Dialect): 
     );
     return [1, `${at.key(-1) === '.' ? '' : ' '}${quote}${plain}${quote} `];
   }
+  // The parser takes Spark's `1L` for a name.
+  if (token.type === 'number' && dialect === 'databricks' && at.key(-1) !== '.')
+    return /[a-z]/i.test(sql.charAt(token.end - 1)) ? [1, ' 0 '] : undefined;
   const needsQuotes = isPlainName(token.key, at, dialect) || (dialect === 'mysql' && /^\d/.test(token.key));
   return needsQuotes ? [1, inQuotes(contentOf(sql, token), dialect)] : undefined;
 }
@@ -57,5 +60,6 @@ function placeholder(sql: string, token: Token, at: Cursor, dialect: Dialect): R
   let count = 1;
   while ((at.token(count)?.start ?? sql.length) < PLACEHOLDER.lastIndex) count++;
   if (at.token(count - 1)?.end !== PLACEHOLDER.lastIndex) return undefined;
-  return [count, dialect === 'postgresql' ? ' $1 ' : ' (0) '];
+  if (dialect === 'postgresql') return [count, ' $1 '];
+  return [count, /^(limit|offset)$/.test(at.key(-1)) ? ' 0 ' : ' (0) '];
 }

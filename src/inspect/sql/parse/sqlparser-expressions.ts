@@ -88,6 +88,8 @@ export abstract class ExpressionReader {
   term(node: Node): Term {
     const uses = this.uses(node);
     const isBare = node.Identifier || node.CompoundIdentifier;
+    const number = node.Value?.value.Number;
+    if (number) return { uses, position: Number(number[0]) };
     return { uses, bare: isBare && uses[0]?.kind === 'column' ? uses[0].path : undefined };
   }
 
@@ -219,6 +221,10 @@ export abstract class ExpressionReader {
   #function(node: Node, uses: Use[], isMethod: boolean): void {
     let name = this.path(node.name);
     if (node.parameters !== 'None') unsupported('parameters');
+    if (this.dialect === 'trino' && node.name[0].Identifier.quote_style === '`') {
+      uses.push(this.#rewrittenLambda(node.args.List.args));
+      return;
+    }
     if (name.length > 1 && this.#hasMethod(name)) {
       this.#column(name.slice(0, -1), uses);
       name = name.slice(-1);
@@ -233,6 +239,12 @@ export abstract class ExpressionReader {
       this.window(node.over?.WindowSpec),
     ];
     uses.push(this.call(name, [...(isMethod ? [[]] : []), ...(list?.args ?? [])], more, Boolean(node.over)));
+  }
+
+  /** The idioms write Trino's lambda as a call in backticks, which no statement of its own can hold. */
+  #rewrittenLambda(args: Node[]): Use {
+    const parameters = args.slice(0, -1).map((arg) => this.name(arg.Unnamed.Expr.Identifier));
+    return { kind: 'lambda', parameters, body: this.uses(args.at(-1)) };
   }
 
   /** `a.f()` calls f on the column a. */

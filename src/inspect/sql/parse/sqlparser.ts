@@ -23,6 +23,8 @@ const HARMLESS_HINTS = names(`nolock readuncommitted readcommitted readpast nowa
   noexpand`);
 const LOCKING_HINTS = /lockx?$|^(serializable|repeatableread)$/;
 const WRITES = names('Insert Update Delete Merge');
+/** Stands for the ALL of GROUP BY: a term that uses nothing, and has no position. */
+const EVERY_ITEM = { Value: { value: 'Null' } };
 
 const asQuery = only('with body order_by limit_clause fetch for_clause');
 const asCte = only('alias query materialized closing_paren_token');
@@ -106,7 +108,7 @@ class QueryReader extends ExpressionReader {
   #select(node: Node): Body {
     const items: Item[] = node.projection.map((item: Node) => this.#item(item));
     if (items.length === 0) items.push({ names: [], uses: [{ kind: 'star', what: 'A FROM with no SELECT' }] });
-    const [grouped = [], modifiers = []] = node.group_by.Expressions ?? [[], node.group_by.All];
+    const [grouped = [], modifiers = []] = node.group_by.Expressions ?? [[EVERY_ITEM], node.group_by.All];
     const hierarchy = node.connect_by.map((step: Node) => step.StartWith?.condition ?? step.ConnectBy.relationships);
     const windows = node.named_window.map(([, definition]: Node) => this.window(definition.WindowSpec));
     const quantity = node.top?.quantity;
@@ -200,7 +202,8 @@ class QueryReader extends ExpressionReader {
       case 'UNNEST': {
         const offset = node.with_offset_alias ? this.name(node.with_offset_alias) : unquoted('offset');
         const columns = asUnnest(node).with_offset ? [offset] : [];
-        return { kind: 'function', name: 'unnest', columns, alias, uses: this.uses(node.array_exprs) };
+        const of = node.array_exprs.length === 1 ? this.term(node.array_exprs[0]).bare : undefined;
+        return { kind: 'function', name: 'unnest', columns, alias, uses: this.uses(node.array_exprs), of };
       }
       case 'JsonTable':
       case 'OpenJsonTable': {
