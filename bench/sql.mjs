@@ -26,12 +26,19 @@ function modelOf({ db, dialect, source }, { tables }) {
   return { dialect, schema, tables: Object.fromEntries(declared) };
 }
 
-function withModels(queries, data) {
+const plainModel = ({ dialect }, { tables }) => ({
+  dialect,
+  tables: Object.fromEntries(
+    Object.entries(tables).map(([table, columns]) => [table, { columns: Object.keys(columns) }]),
+  ),
+});
+
+function withModels(queries, data, toModel) {
   const schemas = JSON.parse(readFileSync(join(data, 'sql-schemas.json'), 'utf8'));
   const models = new Map();
   return queries.map((query) => {
     const key = `${query.db} ${query.dialect}`;
-    if (schemas[query.db] && !models.has(key)) models.set(key, modelOf(query, schemas[query.db]));
+    if (schemas[query.db] && !models.has(key)) models.set(key, toModel(query, schemas[query.db]));
     return { ...query, model: models.get(key) };
   });
 }
@@ -41,9 +48,9 @@ function byDialect(queries) {
   return [...dialects.map((name) => [name, queries.filter(({ dialect }) => dialect === name)]), ['all', queries]];
 }
 
-async function passRates(queries, verbose) {
+async function passRates(title, queries, verbose) {
   console.log(
-    `\n${'Ordinary queries that pass (sql.jsonl)'.padEnd(62)}${'gate'.padEnd(20)}model, of those with a schema and no *`,
+    `\n${`Queries of sql.jsonl that pass, ${title}`.padEnd(62)}${'gate'.padEnd(20)}model, of those with a schema and no *`,
   );
   const judged = [];
   for (const { id, sql, dialect, model } of queries) {
@@ -94,7 +101,8 @@ async function speed(queries) {
 export async function run({ data, verbose }) {
   const rows = readRows(data, 'sql.jsonl');
   if (!rows) return;
-  const queries = withModels(rows, data);
-  await passRates(queries, verbose);
+  await passRates('with the schemas as they are', withModels(rows, data, plainModel), false);
+  const queries = withModels(rows, data, modelOf);
+  await passRates('with a model for each engine', queries, verbose);
   await speed(queries);
 }
