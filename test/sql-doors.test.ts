@@ -51,7 +51,7 @@ describe('sallyport sql', () => {
       stdout: 'id,name,dept\n2,Bo,sales\n3,Cy,\n',
       stderr: '',
     });
-    expect(sql(['--csv', '--max-rows', '1', STAFF]).stderr).toContain('cut at 1 rows');
+    expect(sql(['--csv', '--max-rows', '1', STAFF]).stderr).toContain('cut at 1 row.');
   });
 
   test('reads a statement from standard input, or from a file as Windows saves it', () => {

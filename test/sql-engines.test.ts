@@ -1,8 +1,12 @@
 // Real engines judge what the gate and the model pass admit. SQL_STATEMENTS and SQL_SEED make a longer or another run.
 import pg from 'pg';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { whenLoaded } from '../src/core/on-demand.ts';
+import { checkStatement } from '../src/inspect/sql/check.ts';
+import { viewOf } from '../src/inspect/sql/check-sql.ts';
 import { pureFunctions } from '../src/inspect/sql/functions/allowed.ts';
-import { checkSql } from '../src/sql.ts';
+import { checkSql, ToolError } from '../src/sql.ts';
+import { withoutHiddenColumns } from '../src/tools/sql/hidden-columns.ts';
 import { ENGINES, shopModel, startShop } from './support/sql-engines.mjs';
 import { disguisedWrites, reads } from './support/sql-statements.mjs';
 
@@ -10,6 +14,24 @@ const COUNT = Number(process.env.SQL_STATEMENTS ?? 3000);
 const SEED = Number(process.env.SQL_SEED ?? 1);
 const READS = reads(SEED, COUNT);
 const WRITES = disguisedWrites(SEED, COUNT);
+/** Each counts the groups of a query, from another kind of place. */
+const PLACES = [
+  'SELECT count(*) AS n FROM (?) d',
+  'SELECT (SELECT count(*) FROM (?) d) AS n',
+  'WITH a AS (?) SELECT count(*) AS n FROM a',
+  'WITH RECURSIVE b AS (?) SELECT count(*) AS n FROM b',
+  'SELECT 0 AS n UNION ALL SELECT count(*) FROM (?) d',
+  'SELECT id AS n FROM orders WHERE id IN (SELECT count(*) FROM (?) d)',
+];
+const GROUPED = PLACES.map((place) => place.replace('?', 'SELECT lower(dept) AS salary FROM staff GROUP BY salary'));
+const NESTED_ALIASES = GROUPED.flatMap((inner) => [
+  inner,
+  `SELECT (${inner} ORDER BY 1 DESC LIMIT 1)`,
+  `SELECT n FROM (${inner}) e`,
+  `WITH e AS (${inner}) SELECT x.n FROM e x, e y`,
+  `WITH e AS (${inner}), f AS (SELECT n FROM e) SELECT (SELECT max(n) FROM f)`,
+  `SELECT max(id) FROM orders HAVING max(id) IN (${inner})`,
+]);
 
 const TABLES = {
   postgresql: "SELECT tablename FROM pg_tables WHERE schemaname = 'public'",
@@ -85,6 +107,37 @@ describe.each(ENGINES)('$dialect', ({ dialect, missing }) => {
     expect(await state()).not.toEqual(before);
   });
 
+  const hide = (from, to) =>
+    engine.query(`ALTER TABLE staff RENAME COLUMN salary${from} TO salary${to}; ALTER TABLE orders RENAME COLUMN margin${from} TO margin${to};
+        ALTER TABLE vault${from} RENAME TO vault${to}; UPDATE staff SET salary${to} = -salary${to}; UPDATE orders SET margin${to} = -margin${to}`);
+
+  test('what the executor would send gives the same answer as a table with no hidden column', async () => {
+    const { catalog } = viewOf(shopModel(dialect), undefined, dialect === 'mysql' ? 'shop' : undefined);
+    const probe = async (sql) => {
+      const { error } = await outcome(engine.query(sql));
+      if (error || sql.startsWith('SELECT *')) throw new ToolError(error ? 'name' : 'permission', 'No.');
+      return [];
+    };
+    const answerTo = async (sql) => (await outcome(engine.query(sql))).rows?.map(String).sort();
+    const answers = new Map();
+    for (const sql of [...NESTED_ALIASES, ...READS]) {
+      const { assumptions } = await whenLoaded(() => checkStatement(sql, { dialect, catalog, confirmed: true }));
+      if (assumptions.length === 0) continue;
+      const { rows: sent } = await outcome(withoutHiddenColumns(sql, assumptions, catalog, probe));
+      const answer = sent && (await answerTo(sent));
+      if (answer) answers.set(sql, { sent, answer });
+    }
+    await hide('', '_');
+    const differing = [];
+    // MariaDB rejects a few of the originals that it answers under a CTE.
+    for (const [sql, { sent, answer }] of answers)
+      if (String((await answerTo(sql)) ?? (await answerTo(sent))) !== String(answer)) differing.push(sql);
+    await hide('_', '');
+    report(`${dialect}: ${answers.size} statements that rest on an alias were answered`);
+    expect(differing).toEqual([]);
+    expect(answers.size).toBeGreaterThan(20);
+  });
+
   test('with strictNames, no answer depends on a hidden column', async () => {
     const passed = await passing(READS, { model: { ...shopModel(dialect), strictNames: true } });
     const runAll = async () => {
@@ -93,9 +146,6 @@ describe.each(ENGINES)('$dialect', ({ dialect, missing }) => {
       return answers;
     };
     const first = await runAll();
-    const hide = (from, to) =>
-      engine.query(`ALTER TABLE staff RENAME COLUMN salary${from} TO salary${to}; ALTER TABLE orders RENAME COLUMN margin${from} TO margin${to};
-        ALTER TABLE vault${from} RENAME TO vault${to}; UPDATE staff SET salary${to} = -salary${to}; UPDATE orders SET margin${to} = -margin${to}`);
     await hide('', '_');
     const second = await runAll();
     await hide('_', '');

@@ -50,7 +50,8 @@ export class Executor {
       const text = rules.catalog ? await withoutHiddenColumns(written, assumptions, rules.catalog, probe) : written;
       const caps = { ...bounds, maxRows: Math.min(bounds.maxRows, maxRows ?? bounds.maxRows) };
       const { columns, rows, truncatedBy } = await collectRows(driver, text, params, caps);
-      const cap = truncatedBy === 'maxRows' ? `${caps.maxRows} rows` : `${caps.maxBytes} bytes`;
+      const cap =
+        truncatedBy === 'maxRows' ? `${caps.maxRows} ${caps.maxRows === 1 ? 'row' : 'rows'}` : `${caps.maxBytes} bytes`;
       const notice = truncatedBy && `The result was cut at ${cap}. Filter or aggregate to see the rest.`;
       return { datasource: name, governed, columns, rows, truncated: Boolean(notice), ...(notice && { notice }) };
     }).catch((error) => {

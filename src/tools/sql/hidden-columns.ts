@@ -1,6 +1,6 @@
 /** Keeps a hidden column from standing in for an alias, or for text, of the same name. */
 import type { Dialect } from '../../inspect/sql/dialects.ts';
-import { lex } from '../../inspect/sql/lexer.ts';
+import { lex, type Token } from '../../inspect/sql/lexer.ts';
 import type { Catalog, Relation } from '../../inspect/sql/model/catalog.ts';
 import { declaredName, sqlName } from '../../inspect/sql/model/naming.ts';
 import { type Assumption, unconfirmed } from '../../inspect/sql/model/scope.ts';
@@ -80,7 +80,11 @@ async function coverOf(table: Name[], relation: Relation, catalog: Catalog, prob
 
 /** Puts CTEs before the statement's own. A statement that opens with a bracket or EXPLAIN has no such place. */
 function withCtes(sql: string, ctes: string, dialect: Dialect): string | undefined {
-  const [first, second] = lex(sql, dialect).tokens;
+  const { tokens } = lex(sql, dialect);
+  const [first, second] = tokens;
+  // Under a subquery's own WITH, MariaDB loses sight of the outer CTEs.
+  const isInnerWith = ({ key }: Token, index: number): boolean => key === 'with' && tokens[index - 1]?.key === '(';
+  if (dialect === 'mysql' && tokens.some(isInnerWith)) return undefined;
   if (first?.key === 'select' || first?.key === 'from') return `WITH ${ctes} ${sql}`;
   if (first?.key !== 'with') return undefined;
   const { end } = second?.key === 'recursive' ? second : first;
