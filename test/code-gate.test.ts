@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { effectLines } from '../src/gate/preview.ts';
 import { bash, project, ruleIds, sharedProject } from './support/gates.ts';
 
 const scratch = sharedProject();
@@ -90,6 +91,11 @@ describe('a write is judged on the violations that it adds', () => {
     expect(
       (await gate.check(write('a.py', 'eval(text)  # sallyport-ignore code-injection-eval: trusted\n'))).decision,
     ).toBe('review');
+  });
+
+  test('a violation is listed by its rule and line', async () => {
+    const { effects } = await gate.check(write('a.py', '\neval(text)'));
+    expect(effectLines(effects)).toContain('  violation code-injection-eval at line 2 (block)');
   });
 
   test('code too deeply nested to scan is denied', async () => {

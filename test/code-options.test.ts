@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { scanCode } from '../src/code.ts';
+import { createCodeStream, scanCode } from '../src/code.ts';
 import { LANGUAGES } from '../src/inspect/code/languages.ts';
 
 const rule = (more = {}) => ({
@@ -75,6 +75,29 @@ describe('graceful degradation', () => {
       'own block',
       'hardcoded-password block',
     ]);
+  });
+
+  test.each([
+    [() => scanCode('a', null), 'The options must be an object.'],
+    [() => scanCode('a', { language: 5 }), 'language must be a string.'],
+    [() => scanCode('a', { disabledRules: 'weak-crypto-hash' }), 'disabledRules must be a list.'],
+    [() => scanCode('a', { customRules: {} }), 'customRules must be a list.'],
+    [() => createCodeStream().push(Buffer.from('a')), 'A chunk must be a string. Decode bytes first.'],
+  ])('bad input %# is named', (call, message) => {
+    expect(call).toThrow(message);
+  });
+
+  test('a file name of null is none', () => {
+    expect(scanCode('eval(text)', { filename: null }).safe).toBe(false);
+  });
+
+  test('fragments without a tag are recognised', () => {
+    const fragments = [
+      'IO.popen("ls " + dir) { |io| io.read }',
+      'var jwtKey = []byte("s3cr3t-sign1ng")',
+      'rows.addAll(query(String.format("SELECT * FROM t WHERE a = %s", a)));',
+    ];
+    expect(fragments.map((code) => scanCode(code).violations[0]?.language)).toEqual(['ruby', 'go', 'java']);
   });
 
   test('a string that grows without end is past a limit', () => {

@@ -28,8 +28,8 @@ const SIGNS: [Language, RegExp, ...RegExp[]][] = [
   ],
   [
     'go',
-    /^package \w+[ \t]*$|^func (?:\(.*\) )?\w+\(|^import \($/m,
-    /\w := |\[\]byte\(|\w\(&\w+\)/,
+    /^package \w+[ \t]*$|^func (?:\(.*\) )?\w+\(|^import \($|\[\]byte\(/m,
+    /\w := |\w\(&\w+\)/,
     /\b(?:fmt|exec|http|os|ioutil)\.[A-Z]\w+\(|\berr != nil\b/,
   ],
   [

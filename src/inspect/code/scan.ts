@@ -1,4 +1,5 @@
 import { SallyportError } from '../../core/errors.ts';
+import { isRecord } from '../../core/text.ts';
 import { detectLanguage } from './detect.ts';
 import { Excerpts, positionsIn } from './excerpts.ts';
 import { findHits, type Hit } from './find.ts';
@@ -12,7 +13,16 @@ export const LIMIT_RULE = 'scan-limit';
 
 const DEFAULT_RULE_SET = new RuleSet();
 
+function checkOptions(options: unknown): void {
+  if (!isRecord(options)) throw new SallyportError('usage', 'The options must be an object.');
+  for (const key of ['language', 'filename'])
+    if (typeof (options[key] ?? '') !== 'string') throw new SallyportError('usage', `${key} must be a string.`);
+  for (const key of ['customRules', 'disabledRules'])
+    if (!Array.isArray(options[key] ?? [])) throw new SallyportError('usage', `${key} must be a list.`);
+}
+
 export function ruleSetOf(options: CodeRuleOptions): RuleSet {
+  checkOptions(options);
   const { customRules, includeDefaultRules, disabledRules, severityActions, onWarning } = options;
   return (customRules ?? includeDefaultRules ?? disabledRules ?? severityActions ?? onWarning) === undefined
     ? DEFAULT_RULE_SET
@@ -27,7 +37,8 @@ export function ruleSetOf(options: CodeRuleOptions): RuleSet {
  */
 export function scanCode(code: string, options: CodeSource & CodeRuleOptions = {}): CodeScanResult {
   if (typeof code !== 'string') throw new SallyportError('usage', 'scanCode takes the code as a string.');
-  return scanCodeUnder(code, options, ruleSetOf(options));
+  const rules = ruleSetOf(options);
+  return scanCodeUnder(code, { language: options.language, filename: options.filename ?? undefined }, rules);
 }
 
 export function scanCodeUnder(code: string, source: CodeSource, rules: RuleSet): CodeScanResult {

@@ -1,3 +1,4 @@
+import { SallyportError } from '../../../core/errors.ts';
 import { CODE_LIMITS } from '../limits.ts';
 import type { RuleSet } from '../rule-set.ts';
 import { inspectCode, pastLimit, resultOf, ruleSetOf } from '../scan.ts';
@@ -32,7 +33,10 @@ export function createCodeStream(options: CodeRuleOptions = {}): CodeStream {
     ...(segment.block && { result: resultOf(violationsInSegment(segment, rules), 1) }),
   });
   return {
-    push: (chunk) => splitter.push(chunk).map(judged),
+    push(chunk) {
+      if (typeof chunk !== 'string') throw new SallyportError('usage', 'A chunk must be a string. Decode bytes first.');
+      return splitter.push(chunk).map(judged);
+    },
     end() {
       const rest = splitter.end();
       splitter = new FenceSplitter();

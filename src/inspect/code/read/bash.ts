@@ -19,7 +19,7 @@ import {
 } from './value.ts';
 
 const SKIPPED = names(
-  'if then else elif do while until ! { } time exec command sudo env nohup export local readonly declare typeset',
+  '$ if then else elif do while until ! { } time exec command sudo env nohup export local readonly declare typeset',
 );
 const DOWNLOADERS = names('curl wget');
 const FROM_REQUEST = /^(QUERY_STRING|REQUEST_URI|PATH_INFO|HTTP_(?!PROXY)\w+)$/;

@@ -41,6 +41,7 @@ const OUTSIDE_PATHS =
 const ARGUMENTS = /^(?:sys\.argv|process\.argv|os\.Args|\$argv|ARGV)$/;
 const TRANSLATIONS = names('l10n i18n');
 const OWN_PROGRAM = names('sys.executable process.execPath');
+const MAY_BE_OWN = /table|^(?:name|executable|execPath)$/i;
 const COUNTS = names('length size count Length');
 /** A model's own table is fixed by its class. */
 export const OWN_TABLE =
@@ -108,10 +109,15 @@ function risksOfMember(owner: Value, name: string, path: string): number {
   if (owner.path.length < 20 && OUTSIDE_PATHS.test(path)) return EVERY_RISK;
   if ((name === 'argv' || name === 'Args') && ARGUMENTS.test(path)) return EVERY_RISK & ~Risk.url;
   if (TRANSLATIONS.has(owner.name)) return UNKNOWN & ~Risk.html;
-  const isFixed = isConstantName(name) ? !/env/i.test(owner.path) : OWN_TABLE.test(path) || OWN_PROGRAM.has(path);
+  const isFixed = isConstantName(name) ? !/env/i.test(owner.path) : isOwnSetting(owner, name, path);
   return isFixed || (owner.risks === 0 && owner.kind !== 'collection' && owner.kind !== 'function')
     ? 0
     : risksOfName(name);
+}
+
+/** The name is asked first, since matching every path is slow. */
+function isOwnSetting(owner: Value, name: string, path: string): boolean {
+  return (MAY_BE_OWN.test(name) || owner.path === '$wpdb') && (OWN_TABLE.test(path) || OWN_PROGRAM.has(path));
 }
 
 /** `r` is a request only in Go, and `event` only in a cloud function. */
