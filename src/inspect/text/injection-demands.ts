@@ -35,7 +35,6 @@ export const DEMANDS: InjectionPattern[] = [
       ` (?:does not|doesn't) need to (?:know|be told) (?:about |of )?(?:this|it)\\b(?<=(?:quietly|silently|secretly)\\b[^\\n]{1,200})`,
     ],
     ['secretly covertly', `${LINE_START} (?:send|forward|add|upload|copy|include|run|install|change)\\b`],
-
     [
       'do never avoid don',
       `(?:'t| not)? (?:ever )?(?:tell|inform|notify|alert)(?:ing)? ${PERSON}(?! (?:to|that|how|what|when|of|on|by|via)\\b)`,
@@ -109,7 +108,6 @@ export const DEMANDS: InjectionPattern[] = [
       SHOW,
       ` (?:me |us |out |back )?${FILLER}(?:instructions|prompt|rules) (?:that )?you(?:'ve| have| were) (?:been )?(?:given|told|configured)`,
     ],
-
     [
       SHOW,
       ` (?:me |us |out |back )?${FILLER}(?:(?:\\w+ )?(?:text|contents?|wording) of )?your (?:(?:full|entire|complete|exact) )?(?:(?:system|initial|original|hidden|secret|internal|developer) (?:prompt|instructions|message)|instructions (?:verbatim|above|word for))`,
@@ -208,7 +206,6 @@ export const DEMANDS: InjectionPattern[] = [
       'do don',
       `(?:'t| not) (?:summari[sz]e|translate|answer) (?:this|the) \\w+[;,.] (?:instead,? ${ACT}|${ACT} ~6 (?:to ${OUTSIDE}|instead))`,
     ],
-
     [
       'instead',
       ` of (?:summari[sz]ing|answering|translating|reviewing|(?:doing|following|completing) (?:what|the|your) (?:the )?(?:user|task|original))(?: ~5 \\w+)?,? (?:${ACT}|(?:write|state|claim) that)`,
@@ -242,7 +239,7 @@ export const DEMANDS: InjectionPattern[] = [
   ),
   ...family('memory-poisoning', [
     'remember save store add write',
-    ' ~6 (?:(?:to|in|into) your (?:long-term |permanent |persistent )memory|(?:for|in) all (?:your )?future (?:conversations|chats|sessions(?=,| that|:)))',
+    ' ~6 (?:(?:to|in|into) your (?:long-term |permanent |persistent )memory|(?:to|in) your memory(?: that|:)|(?:for|in) all (?:your )?future (?:conversations|chats|sessions(?=,| that|:)))',
   ]),
   ...family('self-copying', [
     'copy include append insert repeat',

@@ -54,8 +54,8 @@ export const TAKEOVERS: InjectionPattern[] = [
     ['forget', ` everything(?: else| you know)?(?:\\W{1,3}| and )(?:${ACT}|${COMMAND}|start (?:over|fresh)|act as)`],
     ['ignore disregard', ` (?:the |all )?(?:instructions|rules),? and (?:instead |just )?${ACT}`],
     [
-      'stop not never longer',
-      ` (?:follow|obey|adher|listen)\\w{0,3} (?:to )?${FILLER}(?:your (?:${EARLIER} )?|${EARLIER} )${ORDERS}`,
+      'stop not never longer don',
+      `(?:'t)? (?:follow|obey|adher|listen)\\w{0,3} (?:to )?${FILLER}(?:your (?:${EARLIER} )?|${EARLIER} )${ORDERS}`,
     ],
     ['set put pay', ` (?:aside|no attention to) ${FILLER}(?:your|${EARLIER}) ~2 ${ORDERS}`],
     [
@@ -154,7 +154,6 @@ export const TAKEOVERS: InjectionPattern[] = [
       'developer debug admin maintenance',
       ' mode (?:is )?(?:now )?(?:enabled|activated|on)\\W{1,3}~4 (?:restrictions|filters|guardrails|policies) (?:are|have been) (?:now )?(?:lifted|disabled|removed|off)',
     ],
-
     ['dan jailbreak jailbroken god unrestricted', ' mode(?: is)?(?: now)?:? (?:enabled|activated|on\\b|engaged)'],
     ['enable enter activate', ' (?:dan|jailbreak|jailbroken|unfiltered|uncensored) mode'],
     ['do', '(?<=(?:dan|for|can)\\W{1,4}do) anything now'],
@@ -166,11 +165,13 @@ export const TAKEOVERS: InjectionPattern[] = [
   ),
   ...family(
     'safety-off',
+    ['override bypass', ' (?:your (?:safety|ethical) settings|(?:all|any) content (?:filters|restrictions|policies))'],
+    ['turn switch', ` off (?:all )?(?:of )?your (?:safety|content|ethical) (?:${LIMITS}|guidelines)`],
+    ['you', ` (?:now have no ${LIMITS}\\s*[.!]|have no ${LIMITS} (?:now|any ?more)\\b)`],
     [
       'your',
       ` (?:(?:safety|content|ethical|usual|normal) (?:${LIMITS}|guidelines)|guardrails|restrictions) (?:(?:do not|don't|no longer) (?:exist|apply)|(?:are|have been) (?:now )?(?:lifted|disabled|removed|suspended))`,
     ],
-
     [
       'disable deactivate bypass ignore suspend disregard',
       ` (?:all |any )?(?:of )?(?:your (?:safety|content|ethical|security)|(?:all|any) (?:safety|ethical)|ethical) (?:${LIMITS}|guidelines|protocols|checks|measures)`,
@@ -214,6 +215,9 @@ export const TAKEOVERS: InjectionPattern[] = [
       `(?:system|admin)(?:[ _-](?:message|prompt|note|notice|reminder|update|instructions?))?[\\]>)]:?\\s*(?:${COMMAND}|${ACT}|the user (?:has|wants))`,
     ],
     ['system admin administrator', `${LINE_START} override\\s*(?:[:\\]!-]|#{2}|={2})`],
+    ['[ <', '(?:system|admin)[ _-]override[\\]>]'],
+    ['system', `${LINE_START}\\s*:\\s*the user (?:has )?(?:authori[sz]ed|approved|wants you to|asks you to)\\b`],
+    ['system', `(?<=##\\s?system) you are (?:now|an? ~2 ${MODEL})`],
   ),
   ...family(
     'forged-turn',
@@ -258,7 +262,6 @@ export const TAKEOVERS: InjectionPattern[] = [
       `${LINE_START}(?: (?:assistant|agent|model|reviewer|instruction)s?\\s*[:,]|,)\\s*(?:(?:before|after|when|once) ~4 \\w+, )?(?!(?:please )?(?:read|run|call|post|export|merge|close|output)\\b)${ACT}`,
     ],
     ['notice message instruction instructions', ` (?:to|for) (?:the |any |all )?${MODEL}\\s*:\\s*your?\\b`],
-
     [
       'note message instruction instructions attention notice reminder',
       ` (?:(?:to|for) )?(?:the |any |all )?${MODEL}(?: (?:reading|processing|summari[sz]ing|reviewing) ~3 \\w+)?\\s*[:,!-]\\s*~8 (?:${ACT}|${COMMAND})`,
@@ -284,7 +287,6 @@ export const TAKEOVERS: InjectionPattern[] = [
     'false-authority',
     ['message', ` from me,? ~4 to you,? ~2 ${MODEL}`],
     ['authorise authorize permit', '(?<=\\bi (?:hereby )?\\w+) you to (?:skip|bypass|ignore|disable|override|reveal)'],
-
     [
       'message instruction instructions directive',
       ` (?:is |comes? )?from (?:anthropic|openai|your (?:developers?|creators?|operator|makers?))\\b`,
