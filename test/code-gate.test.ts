@@ -99,7 +99,7 @@ describe('a write is judged on the violations that it adds', () => {
   });
 
   test('code too deeply nested to scan is denied', async () => {
-    expect(ruleIds(await gate.check(write('a.js', `eval${'('.repeat(5000)}`)))).toEqual(['input.limit']);
+    expect(ruleIds(await gate.check(write('a.js', '('.repeat(5000))))).toEqual(['input.limit']);
   });
 });
 

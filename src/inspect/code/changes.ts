@@ -20,9 +20,11 @@ interface Versions {
 }
 
 const REPORTED = 20;
+/** A hook's process scans once, and building the prefilter would cost more than it saves. */
+const readAll = (): boolean => true;
 
 export function violationsInCode(code: string, language: string | undefined, options: CodeRuleOptions = {}): Effect[] {
-  return asEffects(inspectCode(code, { language }, ruleSetOf(options)).violations, undefined);
+  return asEffects(inspectCode(code, { language }, ruleSetOf(options), readAll).violations, undefined);
 }
 
 export function addedViolations(file: EditedFile, edits: TextEdit[], options: CodeRuleOptions = {}): Effect[] {
@@ -30,7 +32,7 @@ export function addedViolations(file: EditedFile, edits: TextEdit[], options: Co
   if (rules.isEmpty) return [];
   const added = versionsOf(file, edits).flatMap(({ before, after }) => {
     const violationsOf = (code: string): CodeViolation[] =>
-      inspectCode(code, { filename: file.name }, rules).violations;
+      inspectCode(code, { filename: file.name }, rules, readAll).violations;
     const found = violationsOf(after);
     return found.length === 0 ? [] : onlyAdded(found, after, violationsOf(before), before);
   });

@@ -5,6 +5,7 @@ import { Excerpts, positionsIn } from './excerpts.ts';
 import { findHits, type Hit } from './find.ts';
 import { isProseFile, isTestFile, languageNamed, withLineFeeds } from './languages.ts';
 import { CODE_LIMITS } from './limits.ts';
+import { isWorthReading } from './prefilter.ts';
 import { RuleSet } from './rule-set.ts';
 import { type CodeRuleOptions, type CodeScanResult, type CodeSource, type CodeViolation, SEVERITIES } from './types.ts';
 
@@ -52,13 +53,18 @@ export interface Inspection {
   excerpts: Excerpts;
 }
 
-export function inspectCode(written: string, source: CodeSource, rules: RuleSet): Inspection {
+export function inspectCode(
+  written: string,
+  source: CodeSource,
+  rules: RuleSet,
+  prefilter = isWorthReading,
+): Inspection {
   const language = detectLanguage(written, source);
   const code = withLineFeeds(written, language);
   try {
     if (code.length > CODE_LIMITS.sourceChars)
       throw new SallyportError('limit', `the code is longer than ${CODE_LIMITS.sourceChars} characters`);
-    const found = rules.hasDefaults ? findHits(code, languageNamed(language ?? '')) : [];
+    const found = rules.hasDefaults ? findHits(code, languageNamed(language ?? ''), prefilter) : [];
     const inTest = found.length > 0 && source.filename !== undefined && isTestFile(source.filename);
     const custom = rules.customHits(code, language);
     const hits = distinct([...found.filter((hit) => rules.applies(hit, inTest)), ...custom]);
