@@ -27,9 +27,16 @@ type IsWaived = (ruleId: string, effect: Effect | undefined) => boolean;
 export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, text: TextFacts, waive?: Waiver): Verdict {
   const effects = effectsOf(policy, call, facts);
   const subjects = withGlobMatches(effects, facts);
-  const context = { policy, call, facts, effects: subjects, text };
-  const own = judge(subjects, context, waive && ((id, effect) => waive(id, effect, effects)));
-  const pinned = policy.above ? judge(subjects, { ...context, policy: policy.above }) : [];
+  const under = (policy: Policy): FlowContext => ({
+    policy,
+    call,
+    facts,
+    effects: subjects,
+    text,
+    destinations: undefined,
+  });
+  const own = judge(subjects, under(policy), waive && ((id, effect) => waive(id, effect, effects)));
+  const pinned = policy.above ? judge(subjects, under(policy.above)) : [];
   if (own.length + pinned.length === 0) return { decision: 'allow', findings: own, effects, enforced: policy.enforced };
   const repeats = (finding: Finding): boolean => pinned.some(({ message }) => message === finding.message);
   const findings = [...pinned, ...own.filter((finding) => !repeats(finding))].sort(

@@ -1,6 +1,7 @@
 import type { Effect } from '../core/effect.ts';
 import type { Seen } from '../core/flow.ts';
 import type { Span } from '../inspect/text/span.ts';
+import type { Destination } from './flow-destinations.ts';
 import type { RuleContext } from './rules/rule.ts';
 
 /** What the rules on text and data flow may know. Each answer may have to load first. */
@@ -15,4 +16,6 @@ export interface TextFacts {
 export interface FlowContext extends RuleContext {
   effects: Effect[];
   text: TextFacts;
+  /** Kept by `destinationsOf`, since several rules ask. */
+  destinations: Destination[] | undefined;
 }

@@ -2,6 +2,7 @@
 import { matchesWildcard } from '../inspect/glob.ts';
 import { stringsIn } from '../inspect/text/leaves.ts';
 import { bindingOf, valuesAt } from './bind.ts';
+import type { FlowContext } from './flow-context.ts';
 import { hasOwnPlace, onlyReads } from './flow-names.ts';
 import { hostOf, namedByProgram, THIS_MACHINE } from './flow-programs.ts';
 import { isDatabaseStep, type JudgedCall, labelsOf } from './flow-sources.ts';
@@ -49,7 +50,12 @@ function hostsAddressedBy(args: Record<string, unknown>): string[] {
 }
 
 /** Every place that the call can carry data to. Any request counts, since a host name, a path and a query all hold data. */
-export function destinationsOf({ policy, call, effects }: JudgedCall): Destination[] {
+export function destinationsOf(context: FlowContext): Destination[] {
+  context.destinations ??= findDestinations(context);
+  return context.destinations;
+}
+
+function findDestinations({ policy, call, effects }: JudgedCall): Destination[] {
   const allowed = policy.document.flow?.destinations ?? [];
   const isAllowed = (name: string): boolean =>
     !/@.*@|[%!]/.test(name) && allowed.some((glob) => matchesWildcard(glob.toLowerCase(), name.toLowerCase()));

@@ -27,7 +27,7 @@ export const hostOf = (url: string): string | [] =>
   (url && parseUrl(url.includes('://') ? url : `http://${url}`)?.hostname) || [];
 
 const hostsIn = (words: string[], pattern: RegExp): string[] =>
-  words.flatMap((word) => hostOf(pattern.exec(word)?.[1] ?? ''));
+  words.filter((word) => pattern.test(word)).flatMap((word) => hostOf(pattern.exec(word)?.[1] ?? ''));
 
 /** The values of an option, whether they are joined to it or follow it. */
 function valuesOf(args: string[], option: RegExp): string[] {
@@ -79,5 +79,6 @@ function namedInArguments(run: RunEffect): string[] {
 }
 
 export function namedByProgram(run: RunEffect): string[] {
-  return [...namedInArguments(run), ...hostsIn(run.variables ?? [], REDIRECTING_VARIABLE)];
+  const named = namedInArguments(run);
+  return run.variables ? [...named, ...hostsIn(run.variables, REDIRECTING_VARIABLE)] : named;
 }

@@ -9,7 +9,7 @@ import { globsForServer, SERVER_SEPARATOR } from './for-server.ts';
 import { type Matching, matchesTool } from './name-matching.ts';
 import type { Policy } from './policy.ts';
 import { type AddedLabels, FLOW_LABELS, type FlowLabel } from './sections/text.ts';
-import { TOOLS_WITHOUT_EFFECTS } from './well-known-tools.ts';
+import { TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from './well-known-tools.ts';
 
 export interface JudgedCall {
   policy: Policy;
@@ -41,7 +41,8 @@ function findLabels(policy: Policy, { tool, origin }: PreparedCall): Set<FlowLab
   const listedIn = (settings: typeof flow): FlowLabel[] => FLOW_LABELS.filter((label) => lists(settings?.[label]));
   const labels = [...listedIn(flow), ...(binding?.flow ?? [])];
   if (searchesWeb(tool)) labels.push('untrusted');
-  const isDescribed = binding?.flow || (!origin && TOOLS_WITHOUT_EFFECTS.has(tool)) || lists(flow?.neutral, 'exact');
+  const isHostsOwn = !origin && (TOOLS_WITHOUT_EFFECTS.has(tool) || WELL_KNOWN_BINDINGS.has(tool));
+  const isDescribed = binding?.flow || isHostsOwn || lists(flow?.neutral, 'exact');
   if (!isDescribed) labels.push(...labelsInName(origin ? `${origin.server}${SERVER_SEPARATOR}${tool}` : tool));
   // Nobody has said where an unknown tool gets its text.
   if (!isDescribed && !binding && !TOOLS_WITHOUT_EFFECTS.has(tool) && labels.length === 0) labels.push('untrusted');
