@@ -9,7 +9,7 @@ const BUNDLED = ['ipaddr.js', 'libsql', 'unbash', 'yaml'];
 const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 /** CommonJS with its libraries inside starts fastest. */
-function command(entry: Record<string, string>, outside: string[], codeSplitting = false) {
+function command(entry: Record<string, string>, outside: string[], chunks = 'cli/') {
   const external = [...installed.filter((name) => !BUNDLED.includes(name)), ...outside];
   const isExternal = (id: string): boolean => external.some((name) => id === name || id.startsWith(`${name}/`));
   return {
@@ -17,8 +17,8 @@ function command(entry: Record<string, string>, outside: string[], codeSplitting
     entry,
     format: 'cjs' as const,
     deps: { alwaysBundle: (id: string) => !isExternal(id), neverBundle: isExternal, onlyBundle: false as const },
-    inputOptions: { resolve: { mainFields: ['module', 'main'] } },
-    outputOptions: { dynamicImportInCjs: false, chunkFileNames: 'cli/[name].cjs', codeSplitting },
+    inputOptions: { resolve: { mainFields: ['module', 'main'] }, preserveEntrySignatures: 'allow-extension' as const },
+    outputOptions: { dynamicImportInCjs: false, chunkFileNames: `${chunks}[name].cjs` },
   };
 }
 
@@ -39,9 +39,9 @@ const nativeTarget = resolve('src/cli/native-target.ts');
 export default defineConfig([
   { ...shared, entry: libraryEntries, format: 'esm', fixedExtension: false, dts: true },
   command({ sallyport: 'src/cli/main.ts' }, ['./program.cjs']),
-  command({ program: 'src/cli/program.ts' }, ['libsql'], true),
+  command({ program: 'src/cli/program.ts' }, ['libsql']),
   {
-    ...command({ hook: 'src/cli/hook.ts' }, []),
+    ...command({ 'hook/hook': 'src/cli/hook.ts' }, [], 'hook/'),
     alias: { '@neon-rs/load': nativeTarget, 'detect-libc': nativeTarget },
     minify: true,
     plugins: [asciiOnly],

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CLI, project } from './support/gates.ts';
 
@@ -160,8 +160,18 @@ test('a damaged start-up cache is replaced, and input may have a byte order mark
   const { cli, state, cwd } = project();
   const input = `\ufeff${JSON.stringify(claude('rm -rf ~', { cwd }))}\r\n`;
   const first = cli(['hook', 'claude-code'], { input }).stdout;
-  writeFileSync(`${state}/hook.cache`, 'damaged');
+  writeFileSync(`${state}/cache/hook.cjs.cache`, 'damaged');
   expect([cli(['hook', 'claude-code'], { input }).stdout, specific(JSON.parse(first))]).toEqual([first, 'deny']);
+});
+
+test('input that never ends is blocked at the deadline', async () => {
+  const { env, cwd, cli, home } = project();
+  cli(['init', 'claude-code']);
+  const [{ command }] = JSON.parse(readFileSync(`${home}/.claude/settings.json`, 'utf8')).hooks.PreToolUse[0].hooks;
+  const child = spawn('/bin/sh', ['-c', command], { env, cwd });
+  child.stdin.write('{');
+  const [[output], [code]] = await Promise.all([once(child.stdout, 'data'), once(child, 'exit')]);
+  expect([specific(JSON.parse(output)), code]).toEqual(['deny', 2]);
 });
 
 test('many hooks at once, on a new store, lose nothing and keep the log short', async () => {

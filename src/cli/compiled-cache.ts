@@ -1,27 +1,45 @@
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
 /** V8 saves only the functions that have run, so saving again now and then takes in those that other calls use. */
 const REFRESH_MS = 10 * 60_000;
+/** Below this size, compiling is as quick as reading a cache. */
+const CACHED_BYTES = 8192;
+
+type Require = (id: string) => unknown;
 
 /**
- * Loads an ASCII CommonJS bundle with the code that V8 compiled for it last time, which saves compiling it again. The cache
- * is as trusted as the bundle, so it belongs where the agent may not write.
+ * Returns a `require` for the ASCII CommonJS chunks of one folder, which loads each with the code that V8 compiled for it
+ * last time. The caches are as trusted as the chunks, so they belong where the agent may not write.
  */
-export function requireCompiled<Exports>(bundle: string, cachePath: string, require: (id: string) => unknown): Exports {
+export function compiledRequire(folder: string, caches: string, requirePackage: Require): Require {
+  const modules = new Map<string, { exports: unknown }>();
+  return function load(id) {
+    if (!id.startsWith('./')) return requirePackage(id);
+    let module = modules.get(id);
+    if (!module) {
+      module = { exports: {} };
+      modules.set(id, module);
+      const file = join(folder, id);
+      compile(file, join(caches, `${id}.cache`)).runInThisContext()(module.exports, load, module, file);
+    }
+    return module.exports;
+  };
+}
+
+function compile(filename: string, cachePath: string): Script {
+  const source = `(function (exports, require, module, __filename) {${readFileSync(filename, 'latin1')}\n})`;
+  if (source.length < CACHED_BYTES) return new Script(source, { filename });
   // V8 itself checks only its version and the length of the source.
-  const { ino, mtimeMs, size } = statSync(bundle);
-  const stamp = Buffer.from(`${process.version} ${bundle} ${ino} ${mtimeMs} ${size}\n`);
+  const { ino, mtimeMs, size } = statSync(filename);
+  const stamp = Buffer.from(`${process.version} ${filename} ${ino} ${mtimeMs} ${size}\n`);
   const saved = readCache(cachePath, stamp);
-  const source = `(function (exports, require) {${readFileSync(bundle, 'latin1')}\n})`;
-  const script = new Script(source, { filename: bundle, ...(saved && { cachedData: saved.code }) });
+  const script = new Script(source, { filename, ...(saved && { cachedData: saved.code }) });
   if (!saved || saved.age > REFRESH_MS || script.cachedDataRejected) {
     process.on('exit', () => writeCache(cachePath, Buffer.concat([stamp, script.createCachedData()])));
   }
-  const exports = {};
-  script.runInThisContext()(exports, require);
-  return exports as Exports;
+  return script;
 }
 
 function readCache(path: string, stamp: Buffer): { code: Buffer; age: number } | undefined {

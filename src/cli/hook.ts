@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs';
+import { read, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { systemCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -9,29 +9,47 @@ import { programPath } from './self.ts';
 
 /** Below every host's time-out, after which the host would let the call through. */
 const DEADLINE_MS = 20_000;
+const READ_BYTES = 256 * 1024;
 
 export async function hook(name: string, { policy }: { policy?: string | undefined }): Promise<never> {
   const host = hostNamed(name);
-  const late = (): never => respond(blocked(host, `no verdict within ${DEADLINE_MS / 1000} seconds`));
+  const late = (): HookResponse => blocked(host, `no verdict within ${DEADLINE_MS / 1000} seconds`);
+  let input: Buffer | undefined;
   process.on('uncaughtException', (error) => respond(blocked(host, describeFailure(error))));
-  setTimeout(late, DEADLINE_MS);
+  setTimeout(() => {
+    // Exiting would wait for the read. The command that `init` writes turns this ending into exit code 2.
+    if (!input) process.on('exit', () => process.kill(process.pid, 'SIGKILL'));
+    respond(late());
+  }, DEADLINE_MS);
 
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin) {
-    size += chunk.length;
-    if (size > LIMITS.hookInputBytes)
-      respond(blocked(host, `the hook's input is larger than ${LIMITS.hookInputBytes} bytes`));
-    chunks.push(chunk);
-  }
-  const response = await runHook(decodeText(Buffer.concat(chunks)), {
+  input = await readInput(LIMITS.hookInputBytes);
+  if (input.length > LIMITS.hookInputBytes)
+    respond(blocked(host, `the hook's input is larger than ${LIMITS.hookInputBytes} bytes`));
+  const response = await runHook(decodeText(input), {
     host,
     policy,
     codeFolder: dirname(programPath()),
     env: process.env,
   });
   // The timer cannot fire during synchronous work.
-  return process.uptime() * 1000 > DEADLINE_MS ? late() : respond(response);
+  return respond(process.uptime() * 1000 > DEADLINE_MS ? late() : response);
+}
+
+/** Reads to the end, or until past `limit`. Setting up `process.stdin` would take a twentieth of a whole call. */
+function readInput(limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  let size = 0;
+  return new Promise((resolve, reject) => {
+    const next = (): void =>
+      read(0, buffer, 0, READ_BYTES, null, (error, count) => {
+        if (error) return systemCode(error) === 'EAGAIN' ? setTimeout(next, 1) : reject(error);
+        chunks.push(Buffer.from(buffer.subarray(0, count)));
+        size += count;
+        return count === 0 || size > limit ? resolve(Buffer.concat(chunks)) : next();
+      });
+    next();
+  });
 }
 
 function respond({ stdout, stderr, exitCode }: HookResponse): never {

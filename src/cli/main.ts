@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { stateFolder } from '../core/state-folder.ts';
-import { requireCompiled } from './compiled-cache.ts';
+import { compiledRequire } from './compiled-cache.ts';
 
 /** The database's native build is its dependency, not ours, so a strict package manager keeps it beside the database. */
 function requireForHook(id: string): unknown {
@@ -19,8 +19,8 @@ async function main([command, host, ...rest]: string[]): Promise<void> {
   if (command !== 'hook' || host === undefined || host.startsWith('-') || !plainOptions) {
     return (require('./program.cjs') as typeof import('./program.ts')).runCli();
   }
-  const cache = join(stateFolder(process.env), 'hook.cache');
-  const { hook } = requireCompiled<typeof import('./hook.ts')>(join(__dirname, 'hook.cjs'), cache, requireForHook);
+  const load = compiledRequire(join(__dirname, 'hook'), join(stateFolder(process.env), 'cache'), requireForHook);
+  const { hook } = load('./hook.cjs') as typeof import('./hook.ts');
   await hook(host, { policy: rest[1] });
 }
 
