@@ -1,5 +1,5 @@
 /** Interrupts synchronous work that needs something not yet loaded. Code that catches errors must let it through. */
-export class NotLoaded extends Error {
+class NotLoaded extends Error {
   readonly load: () => Promise<void>;
 
   constructor(load: () => Promise<void>) {

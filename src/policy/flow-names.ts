@@ -1,4 +1,5 @@
 /** What the name of a tool suggests about the data that it gives and takes. */
+import { wordsInName } from '../core/text.ts';
 import type { FlowLabel } from './sections/text.ts';
 
 const words = (list: string): RegExp => new RegExp(`\\b(?:${list.split(/\s+/).join('|')})(?:e?s)?\\b`);
@@ -26,30 +27,23 @@ const OWN_PLACE = words(
 const SEARCH_ENGINE = words('web internet brave tavily exa bing duckduckgo');
 const BROWSER_INPUT = /\b(?:browser|puppeteer|playwright)\b.*\b(?:type|fill|evaluate|run)\b/;
 
-function wordsIn(name: string): string[] {
-  return name
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z\d]+/);
-}
-
 /** The words of a tool's own name. Its server's name says what it is about, but not what it does. */
-const ownWords = (tool: string): string[] => wordsIn(tool.replace(/^(?:.*__|MCP:)/, ''));
+const ownWords = (tool: string): string[] => wordsInName(tool.replace(/^(?:.*__|MCP:)/, ''));
 const verbIn = (parts: string[]): string =>
   parts.find((part) => READS.test(part) || SENDS.test(part) || WRITES.test(part)) ?? '';
 
 export const searchesWeb = (tool: string): boolean =>
-  /search/i.test(tool) && SEARCH_ENGINE.test(wordsIn(tool).join(' '));
+  /search/i.test(tool) && SEARCH_ENGINE.test(wordsInName(tool).join(' '));
 
 export const onlyReads = (tool: string): boolean => READS.test(verbIn(ownWords(tool)));
 
 /** Whether the tool sends to a place of its own, so that a URL among its arguments is only content. */
-export const hasOwnPlace = (tool: string): boolean => OWN_PLACE.test(wordsIn(tool).join(' '));
+export const hasOwnPlace = (tool: string): boolean => OWN_PLACE.test(wordsInName(tool).join(' '));
 
 /** Nothing is returned for a name that gives no hint. */
 export function labelsInName(tool: string): FlowLabel[] {
   const parts = ownWords(tool);
-  const name = wordsIn(tool).join(' ');
+  const name = wordsInName(tool).join(' ');
   const verb = verbIn(parts);
   // Agent frameworks name the hand-over to another agent so.
   if (parts[0] === 'transfer' && parts[1] === 'to' && parts.at(-1) === 'agent') return [];

@@ -1,7 +1,8 @@
-import { closeSync, existsSync, fstatSync, lstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, SallyportError } from '../../core/errors.ts';
 import { decodeText } from '../../core/text.ts';
+import { readStart } from '../../gate/file-facts.ts';
 import { filesKnownToGit } from './git.ts';
 import { type IgnoreRule, ignoreRules, isIgnored } from './gitignore.ts';
 import { MAX_FILE_BYTES, type SourceFile } from './source-file.ts';
@@ -22,7 +23,7 @@ export function filesAt(paths: string[]): SourceFile[] {
       throw new SallyportError('usage', `Cannot read ${given}: ${messageOf(error)}`);
     }
   });
-  return [...new Set(found)].map((path) => ({ path, read: () => readStart(path) }));
+  return [...new Set(found)].map((path) => ({ path, read: () => bytesOf(path) }));
 }
 
 /** Links are not followed. Git lists a repository within another as one folder. */
@@ -55,15 +56,11 @@ function rulesAbove(folder: string): IgnoreRule[] {
 
 function rulesIn(folder: string): IgnoreRule[] {
   const path = join(folder, '.gitignore');
-  return lstatSync(path, { throwIfNoEntry: false })?.isFile() ? ignoreRules(decodeText(readStart(path)), folder) : [];
+  return lstatSync(path, { throwIfNoEntry: false })?.isFile() ? ignoreRules(decodeText(bytesOf(path)), folder) : [];
 }
 
-function readStart(path: string): Buffer {
-  const file = openSync(path, 'r');
-  try {
-    const bytes = Buffer.allocUnsafe(Math.min(fstatSync(file).size, MAX_FILE_BYTES));
-    return bytes.subarray(0, readSync(file, bytes));
-  } finally {
-    closeSync(file);
-  }
+function bytesOf(path: string): Buffer {
+  const start = readStart(path, MAX_FILE_BYTES);
+  if (!start) throw new SallyportError('usage', `${path} is no longer a file.`);
+  return start.bytes;
 }

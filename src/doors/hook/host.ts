@@ -58,14 +58,14 @@ export function text(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-export function toolName(value: unknown): string {
+function toolName(value: unknown): string {
   const name = text(value);
   if (name === undefined) throw new SallyportError('usage', "the hook's input names no tool");
   return name;
 }
 
 /** Some hosts send the arguments as a JSON string, and a patch as plain text. */
-export function toolArguments(value: unknown): Record<string, unknown> {
+function toolArguments(value: unknown): Record<string, unknown> {
   if (isRecord(value)) return value;
   if (value === undefined || value === null || value === '') return {};
   if (typeof value === 'string' && value.trimStart().startsWith('*** Begin Patch')) return { input: value };
@@ -93,7 +93,7 @@ export function commonCall(input: HookInput): ToolCall {
   };
 }
 
-export function timestampOf({ timestamp }: HookInput): string | undefined {
+function timestampOf({ timestamp }: HookInput): string | undefined {
   return typeof timestamp === 'number' ? String(timestamp) : text(timestamp);
 }
 

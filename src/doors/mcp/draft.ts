@@ -1,5 +1,5 @@
 /** Guesses, from a server's tool names and schemas, the policy that a person would write for it. */
-import { names } from '../../core/text.ts';
+import { names, wordsInName } from '../../core/text.ts';
 import type { ArgumentRole } from '../../policy/argument-roles.ts';
 import type { Binding } from '../../policy/document.ts';
 import { forServer, SERVER_SEPARATOR } from '../../policy/for-server.ts';
@@ -27,13 +27,6 @@ const ACTS = [DELETES, RUNS, WRITES, OTHER_ACTS];
 const PLAIN_NAME = /^[\w./-]{1,128}$/;
 const PATH_NAME = /(^| )(paths?|filepath|filename|file name|files?|dir|directory|folder)$/;
 
-function wordsOf(name: string): string[] {
-  return name
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z\d]+/);
-}
-
 /** Leaves out the tools that are well known, or that the policy already names. */
 export function draftFor(servers: Map<string, Fields[]>, whole: Policy): Draft {
   const draft: Draft = { tools: { allow: [], review: [] }, bindings: {} };
@@ -58,7 +51,7 @@ export function draftFor(servers: Map<string, Fields[]>, whole: Policy): Draft {
 function seemsHarmless({ name, annotations }: Fields, roles: ArgumentRole[]): boolean {
   // The gate judges each command or statement, so the name need not be held.
   if (roles.includes('shell') || roles.includes('sql')) return true;
-  const words = wordsOf(String(name));
+  const words = wordsInName(String(name));
   const { readOnlyHint, destructiveHint } = fields(annotations);
   if (readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true)) return false;
   return words.some((word) => READS.has(word)) && !words.some((word) => ACTS.some((acts) => acts.has(word)));
@@ -68,7 +61,7 @@ function seemsHarmless({ name, annotations }: Fields, roles: ArgumentRole[]): bo
 function rolesOf(tool: Fields): Record<string, ArgumentRole> {
   const { properties, required } = fields(tool.inputSchema);
   const roles = Object.entries(fields(properties)).flatMap(([name, schema]): [string, ArgumentRole][] => {
-    const role = PLAIN_NAME.test(name) ? roleOf(wordsOf(name).join(' '), fields(schema), tool) : undefined;
+    const role = PLAIN_NAME.test(name) ? roleOf(wordsInName(name).join(' '), fields(schema), tool) : undefined;
     return role ? [[name, role]] : [];
   });
   const isNeeded = roles.some(([name, role]) => role !== 'cwd' && Array.isArray(required) && required.includes(name));
@@ -78,7 +71,7 @@ function rolesOf(tool: Fields): Record<string, ArgumentRole> {
 function roleOf(name: string, schema: Fields, tool: Fields): ArgumentRole | undefined {
   const item = schema.type === 'array' ? fields(schema.items) : schema;
   if (item.type !== 'string' || item.enum) return undefined;
-  const words = wordsOf(String(tool.name));
+  const words = wordsInName(String(tool.name));
   const does = (verbs: Set<string>): boolean => words.some((word) => verbs.has(word));
   const about = `${words.join(' ')} ${tool.description} ${schema.description}`;
   if (/(^| )urls?$/.test(name)) return 'url';

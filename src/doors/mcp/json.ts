@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isRecord } from '../../core/text.ts';
+import { endOfJsonString, isRecord } from '../../core/text.ts';
 
 /** A number that JavaScript would round or respell travels as text behind this mark, which no peer can guess. */
 const EXACT = `exact:${randomUUID().replace(/\d/g, (digit) => 'ghijklmnop'[Number(digit)] ?? '')}:`;
@@ -50,19 +50,11 @@ function markNumbers(text: string): string | undefined {
   for (let match = next.exec(text); match; match = next.exec(text)) {
     const [token] = match;
     if (token === '"') {
-      next.lastIndex = stringEnd(text, next.lastIndex);
+      next.lastIndex = endOfJsonString(text, match.index);
     } else if (String(Number(token)) !== token) {
       marked += `${text.slice(from, match.index)}"${EXACT}${token}"`;
       from = next.lastIndex;
     }
   }
   return from === 0 ? undefined : marked + text.slice(from);
-}
-
-function stringEnd(text: string, start: number): number {
-  for (let quote = text.indexOf('"', start); ; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text[quote - 1 - backslashes] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
-  }
 }

@@ -27,7 +27,6 @@ const change =
 export const destroys = change('destroy');
 export const applies = change('apply');
 export const publishes = change('publish');
-export const modifies = change('modify');
 export const wipes = change('wipe');
 
 export const reads: Handler = (call) => call.fullyKnown();

@@ -1,4 +1,5 @@
 import { SallyportError } from '../../core/errors.ts';
+import { endOfJsonString } from '../../core/text.ts';
 import { mapLeaves, type Role } from './leaves.ts';
 import { TEXT_LIMITS } from './limits.ts';
 import { applyEdits, type Edit } from './span.ts';
@@ -95,7 +96,7 @@ function jsonPassage(json: string): Passage {
   for (let match = next.exec(json); match; match = next.exec(json)) {
     const start = match.index;
     if (match[0] === '"') {
-      colon.lastIndex = next.lastIndex = endOfString(json, start);
+      colon.lastIndex = next.lastIndex = endOfJsonString(json, start);
       const token = json.slice(start, next.lastIndex);
       layout.add(token.includes('\\') ? JSON.parse(token) : token.slice(1, -1), colon.test(json) ? 'key' : 'string');
     } else layout.add(match[0], 'number');
@@ -110,14 +111,6 @@ function jsonPassage(json: string): Passage {
       })),
     );
   return { text: layout.text, leaves: layout.leaves, edited };
-}
-
-function endOfString(json: string, start: number): number {
-  for (let quote = json.indexOf('"', start + 1); ; quote = json.indexOf('"', quote + 1)) {
-    let slashes = 0;
-    while (json[quote - 1 - slashes] === '\\') slashes++;
-    if (slashes % 2 === 0) return quote + 1;
-  }
 }
 
 function dataPassage(data: unknown): Passage {

@@ -25,7 +25,7 @@ const removeEntries: Program = (call) => {
 };
 
 /** Pairs each source with the path that it gets, as `cp`, `mv`, `ln` and `install` do. */
-export function destinations(call: Invocation, options: Options): [string, string][] {
+function destinations(call: Invocation, options: Options): [string, string][] {
   const folder = options.value('-t --target-directory');
   const sources = folder === undefined ? options.operands.slice(0, -1) : options.operands;
   const target = folder ?? options.operands.at(-1) ?? '';
