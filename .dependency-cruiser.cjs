@@ -1,5 +1,5 @@
 /** A layer may import only those before it. */
-const LAYERS = ['core', 'inspect', 'policy', 'store', 'gate', 'tools', 'doors', 'cli'];
+const LAYERS = ['core', 'inspect', 'policy', 'store', 'gate', 'tools', 'agent', 'evals', 'doors', 'cli'];
 
 module.exports = {
   forbidden: [

@@ -4,8 +4,11 @@ import { SallyportError, systemCode } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { declareApprovalCommands } from './approval-commands.ts';
 import { define, exit, json, otherStore } from './declare.ts';
+import { declareEvalCommands } from './eval-commands.ts';
 import { declareMcpCommands } from './mcp-commands.ts';
+import { declareRunCommand } from './run-command.ts';
 import { declareScanCommand } from './scan-command.ts';
+import { declareServeCommands } from './serve-commands.ts';
 import { declareSessionCommands } from './session-commands.ts';
 import { declareSqlCommands } from './sql-commands.ts';
 
@@ -114,6 +117,9 @@ export async function runCli(): Promise<void> {
 
   declareScanCommand(program);
   declareSqlCommands(program);
+  declareRunCommand(program);
+  declareServeCommands(program);
+  declareEvalCommands(program);
 
   define(program, 'hook <host>', `Answer one hook event from standard input, for ${HOSTS}.`, [
     'hook claude-code < event.json',

@@ -23,10 +23,13 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
 
 export interface OpenGate {
   gate: Gate;
+  pipeline: Pipeline;
   policy: Policy;
   /** It opens on first use, and closes with the gate. */
   store(): Promise<Store>;
 }
+
+const OPEN_GATES = new WeakMap<Gate, OpenGate>();
 
 /** For a door that also needs the policy or the store, or must be named in the record. */
 export async function openGate(options: GateOptions, door: string): Promise<OpenGate> {
@@ -53,7 +56,16 @@ export async function openGate(options: GateOptions, door: string): Promise<Open
     reject: (id, { reason, by = machine.user } = {}) => pipeline.answer(id, { approved: false, reason, by }),
     close: () => pipeline.close(),
   };
-  return { gate, policy: loaded.policy, store: () => pipeline.store() };
+  const open = { gate, pipeline, policy: loaded.policy, store: () => pipeline.store() };
+  OPEN_GATES.set(gate, open);
+  return open;
+}
+
+/** For our own tools, agent and adapters, which users hand a gate. */
+export function insideOf(gate: Gate): OpenGate {
+  const open = OPEN_GATES.get(gate);
+  if (!open) throw new SallyportError('usage', 'gate must be what createGate() resolved to.');
+  return open;
 }
 
 function mistakeIn({ store, observers = [], onReview, reviewTimeoutMs = 0 }: GateOptions): string | undefined {

@@ -1,9 +1,11 @@
 import type { Decision } from '../core/verdict.ts';
 import type { ArgumentRole } from './argument-roles.ts';
+import type { AgentSettings } from './sections/agent.ts';
 import type { ApprovalBinding, ApprovalSettings } from './sections/approvals.ts';
 import type { CodeBinding, CodeSettings } from './sections/code.ts';
 import type { SqlBinding, SqlSettings } from './sections/sql.ts';
 import type { TextBinding, TextSettings } from './sections/text.ts';
+import type { ToolSettings } from './sections/tools.ts';
 
 export const PRESETS = ['balanced', 'strict', 'read-only'] as const;
 export type Preset = (typeof PRESETS)[number];
@@ -57,7 +59,13 @@ export interface NameLists {
 }
 
 /** A policy as it is written. `docs/policy.md` is the reference. */
-export interface PolicyDocument extends ApprovalSettings, SqlSettings, CodeSettings, TextSettings {
+export interface PolicyDocument
+  extends ApprovalSettings,
+    SqlSettings,
+    CodeSettings,
+    TextSettings,
+    ToolSettings,
+    AgentSettings {
   $schema?: string;
   version: 1;
   extends?: Preset;

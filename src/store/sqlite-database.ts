@@ -38,6 +38,9 @@ const MIGRATIONS = [
    CREATE TRIGGER audit_is_append_only BEFORE UPDATE ON audit
      WHEN NEW.payload IS NOT NULL OR NEW.hash IS NOT OLD.hash
      BEGIN SELECT RAISE(ABORT, 'audit rows are append-only'); END;`,
+  `CREATE TABLE documents (
+     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, user TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL,
+     revision INTEGER NOT NULL, UNIQUE (kind, user, key));`,
 ];
 
 /** One connection, with its statements prepared once. */

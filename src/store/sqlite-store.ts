@@ -3,6 +3,7 @@ import { messageOf, SallyportError } from '../core/errors.ts';
 import { type AuditEntry, type AuditRow, GENESIS, nextRow } from './chain.ts';
 import { SqliteApprovals } from './sqlite-approvals.ts';
 import { SqliteDatabase } from './sqlite-database.ts';
+import { SqliteDocuments } from './sqlite-documents.ts';
 import { SqlitePins } from './sqlite-pins.ts';
 import { SqliteSightings } from './sqlite-sightings.ts';
 import type { OpenCall, Retention, RowQuery, Store, StreamHead } from './store.ts';
@@ -36,6 +37,7 @@ export async function openSqliteStore(path: string, options: SqliteOptions = {})
 class SqliteStore implements Store {
   readonly approvals: SqliteApprovals;
   readonly pins: SqlitePins;
+  readonly documents: SqliteDocuments;
   readonly sightings: SqliteSightings;
   readonly #db: SqliteDatabase;
   readonly #stream: string;
@@ -52,6 +54,7 @@ class SqliteStore implements Store {
       () => now().getTime(),
     );
     this.pins = new SqlitePins(db);
+    this.documents = new SqliteDocuments(db);
     this.sightings = new SqliteSightings(db, (entry) => this.#record(entry));
   }
 

@@ -43,6 +43,21 @@ describe.each([
     expect([await store.sessionFolder('s', '/a'), await store.sessionFolder('s', '/b')]).toEqual(['/a', '/a']);
   });
 
+  test('keeps documents apart by user, and refuses a write over another', async () => {
+    const { documents } = await openSqliteStore(path());
+    const at = (key, user = 'ada') => ({ kind: 'note/1', user, key });
+    const writes = [
+      [at('a'), 1, 0],
+      [at('b'), 2],
+      [at('a'), 3, 0],
+      [at('a'), 4, 1],
+      [at('a', 'bob'), 5],
+    ];
+    expect(await Promise.all(writes.map((write) => documents.put(...write)))).toEqual([true, true, false, true, true]);
+    expect((await documents.list('note/1', 'ada', 9)).map(({ value }) => value)).toEqual([4, 2]);
+    expect([await documents.delete(at('a')), await documents.get(at('a'))]).toEqual([true, undefined]);
+  });
+
   test('drops rows past their age', async () => {
     let day = 0;
     const store = await openSqliteStore(path(), { now: () => new Date(day * 86_400_000) });

@@ -1,5 +1,6 @@
 import type { ApprovalStore, PinStore } from './approvals.ts';
 import type { AuditEntry, AuditRow } from './chain.ts';
+import type { DocumentStore } from './documents.ts';
 import type { SightingStore } from './sightings.ts';
 
 export interface Retention {
@@ -35,6 +36,7 @@ export interface RowQuery {
 export interface Store {
   readonly approvals: ApprovalStore;
   readonly pins: PinStore;
+  readonly documents: DocumentStore;
   readonly sightings: SightingStore;
   /** Sets how much of the record is kept from now on. Until then, all of it is. */
   retain(retention: Retention): void;

@@ -1,3 +1,6 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../core/errors.ts';
+
 export interface ToolContext {
   user: string;
   session?: string | undefined;
@@ -33,4 +36,12 @@ export class ToolError extends Error {
     super(message, options);
     this.kind = kind;
   }
+}
+
+/** What the caller may be told of a tool's failure. The detail goes to the log, under the same id. */
+export function safeFailure(tool: string, error: unknown, log: (message: string) => void): ToolError {
+  if (error instanceof ToolError) return error;
+  const reference = randomUUID().slice(0, 8);
+  log(`${tool} failed (${reference}): ${messageOf(error)}`);
+  return new ToolError('internal', `${tool} failed. The server's log has the cause, under ${reference}.`);
 }

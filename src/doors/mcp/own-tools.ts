@@ -1,7 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../core/errors.ts';
 import { isRecord } from '../../core/text.ts';
-import { type Tool, type ToolContext, ToolError } from '../../tools/tool.ts';
+import { safeFailure, type Tool, type ToolContext } from '../../tools/tool.ts';
 import { plainNumbers } from './json.ts';
 import type { Connect } from './link.ts';
 import { OWN_INFO } from './merging.ts';
@@ -99,12 +97,6 @@ async function resultOf(tool: Tool, args: Fields, { caller, log }: OwnTools, sig
     const text = typeof result === 'string' ? result : JSON.stringify(result ?? null);
     return { content: content(text), ...(isRecord(result) && { structuredContent: result }) };
   } catch (error) {
-    if (error instanceof ToolError) return { content: content(error.message), isError: true };
-    const reference = randomUUID().slice(0, 8);
-    log(`${tool.name} failed (${reference}): ${messageOf(error)}`);
-    return {
-      content: content(`${tool.name} failed. The server's log has the cause, under ${reference}.`),
-      isError: true,
-    };
+    return { content: content(safeFailure(tool.name, error, log).message), isError: true };
   }
 }

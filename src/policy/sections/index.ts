@@ -1,7 +1,16 @@
+import { AGENT_SECTION } from './agent.ts';
 import { APPROVALS_SECTION } from './approvals.ts';
 import { CODE_SECTION } from './code.ts';
 import type { Section } from './section.ts';
 import { SQL_SECTION } from './sql.ts';
 import { TEXT_SECTION } from './text.ts';
+import { TOOLS_SECTION } from './tools.ts';
 
-export const SECTIONS: Section[] = [APPROVALS_SECTION, SQL_SECTION, CODE_SECTION, TEXT_SECTION];
+export const SECTIONS: Section[] = [
+  APPROVALS_SECTION,
+  SQL_SECTION,
+  CODE_SECTION,
+  TEXT_SECTION,
+  TOOLS_SECTION,
+  AGENT_SECTION,
+];

@@ -1,0 +1,24 @@
+export interface DocumentKey {
+  /** What it is, with the version of its format, such as `memory/1`. */
+  kind: string;
+  user: string;
+  key: string;
+}
+
+export interface StoredDocument {
+  key: string;
+  /** JSON data. */
+  value: unknown;
+  /** Counts the writes, from 1. */
+  revision: number;
+}
+
+/** JSON that belongs to one user, such as a memory or a paused run. Retention does not touch it. */
+export interface DocumentStore {
+  get(key: DocumentKey): Promise<StoredDocument | undefined>;
+  /** With `ifRevision`, writes only if that is still the document's revision, where 0 is none. Returns whether it did. */
+  put(key: DocumentKey, value: unknown, ifRevision?: number): Promise<boolean>;
+  /** Most recently written first. */
+  list(kind: string, user: string, limit: number): Promise<StoredDocument[]>;
+  delete(key: DocumentKey): Promise<boolean>;
+}
