@@ -1,8 +1,6 @@
 import { SallyportError } from '../core/errors.ts';
-import { nearest } from '../core/nearest.ts';
 import { ownTools } from '../doors/mcp/own-tools.ts';
-import { matchesWildcard } from '../inspect/glob.ts';
-import type { Tool } from '../tools/tool.ts';
+import { chosenTools, isOffered } from '../tools/choose.ts';
 import { openToolsets } from '../tools/toolsets.ts';
 import { log, openGate, type ServingOptions, serve } from './mcp.ts';
 
@@ -10,10 +8,13 @@ const SERVER_NAME = 'sallyport';
 
 export async function serveOwnTools(options: ServingOptions & { tools?: string }): Promise<number> {
   const gate = await openGate(options, [], []);
-  const toolset = await openToolsets(gate.loaded.policy);
+  const toolset = await openToolsets(gate.toolHost(SERVER_NAME));
   try {
     const { user } = await gate.caller();
-    const tools = chosen(toolset.tools, options.tools).filter((tool) => tool.isOffered?.(user) ?? true);
+    const globs = (options.tools ?? '*').split(/[\s,]+/).filter(Boolean);
+    const tools = chosenTools(toolset.tools, globs, '--tools').filter((tool) =>
+      isOffered(tool, gate.loaded.policy, user),
+    );
     if (tools.length === 0)
       throw new SallyportError(
         'usage',
@@ -24,13 +25,4 @@ export async function serveOwnTools(options: ServingOptions & { tools?: string }
     await toolset.close();
     await gate.close();
   }
-}
-
-function chosen(tools: Tool[], list = '*'): Tool[] {
-  const names = tools.map(({ name }) => name);
-  const globs = list.split(/[\s,]+/).filter(Boolean);
-  const idle = globs.find((glob) => !names.some((name) => matchesWildcard(glob, name)));
-  if (idle)
-    throw new SallyportError('usage', `--tools: no tool matches "${idle}". Did you mean "${nearest(idle, names)}"?`);
-  return tools.filter(({ name }) => globs.some((glob) => matchesWildcard(glob, name)));
 }

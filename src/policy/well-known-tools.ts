@@ -57,6 +57,8 @@ const BOUND: Record<string, Binding['args']> = {
   },
   'WebFetch fetch': { url: 'url' },
   web_fetch: { url: 'url', prompt: 'urls-in-text' },
+  // Sallyport's own file, shell and fetch tools have names and arguments from the rows above.
+  'calculate word_count search_corpus remember_fact recall_facts forget_fact': {},
 };
 
 /** What the model writes about a call, which changes nothing that the call does. */

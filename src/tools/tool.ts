@@ -31,6 +31,10 @@ export interface Toolset {
 export class ToolError extends Error {
   override readonly name = 'ToolError';
   readonly kind: string;
+  /** Names this failure in the log, once a tool has run and failed. */
+  declare readonly id?: string;
+  /** The request that the call waits for, if `kind` is `pending`. */
+  declare readonly approvalId?: string;
 
   constructor(kind: string, message: string, options?: ErrorOptions) {
     super(message, options);
@@ -38,10 +42,17 @@ export class ToolError extends Error {
   }
 }
 
+/** Takes a failure's line for the log. `isWithheld` says that it holds more than the caller was told. */
+export type FailureLog = (message: string, isWithheld: boolean) => void;
+
 /** What the caller may be told of a tool's failure. The detail goes to the log, under the same id. */
-export function safeFailure(tool: string, error: unknown, log: (message: string) => void): ToolError {
-  if (error instanceof ToolError) return error;
-  const reference = randomUUID().slice(0, 8);
-  log(`${tool} failed (${reference}): ${messageOf(error)}`);
-  return new ToolError('internal', `${tool} failed. The server's log has the cause, under ${reference}.`);
+export function safeFailure(tool: string, error: unknown, log: FailureLog): ToolError {
+  const id = randomUUID().slice(0, 8);
+  if (error instanceof ToolError && error.cause === undefined) {
+    log(`${tool} failed (${id}): ${error.message}`, false);
+    return Object.assign(error, { id });
+  }
+  const known = error instanceof ToolError ? error : new ToolError('internal', `${tool} failed.`, { cause: error });
+  log(`${tool} failed (${id}): ${messageOf(known.cause)}`, true);
+  return Object.assign(new ToolError(known.kind, `${known.message} The log has the cause, under ${id}.`), { id });
 }

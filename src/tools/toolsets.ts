@@ -1,15 +1,27 @@
+import type { Pipeline } from '../gate/gate.ts';
 import type { Policy } from '../policy/policy.ts';
 import { codeOptionsOf } from '../policy/sections/code.ts';
+import type { Store } from '../store/store.ts';
+import type { ToolOptions } from './api.ts';
 import type { Toolset } from './tool.ts';
 
+/** What the tools need of a gate. `insideOf(gate)` is one. The policy is read at each call, since it may be live. */
+export interface ToolHost {
+  readonly policy: Policy;
+  pipeline: Pick<Pipeline, 'check'>;
+  store(): Promise<Store>;
+}
+
 /** All of Sallyport's own tools, a family a line. `sallyport mcp serve` offers whatever is listed here. */
-const TOOLSETS: ((policy: Policy) => Promise<Toolset>)[] = [
-  async (policy) => (await import('./sql/tools.ts')).sqlTools(policy),
-  async (policy) => ({ tools: [(await import('./scan-code.ts')).createScanCodeTool(codeOptionsOf(policy))] }),
+const TOOLSETS: ((host: ToolHost, options: ToolOptions) => Promise<Toolset>)[] = [
+  async (host, options) => (await import('./text-tools.ts')).textTools(host, options),
+  async ({ policy }) => (await import('./sql/tools.ts')).sqlTools(policy),
+  async ({ policy }) => ({ tools: [(await import('./scan-code.ts')).createScanCodeTool(codeOptionsOf(policy))] }),
 ];
 
-export async function openToolsets(policy: Policy): Promise<Required<Toolset>> {
-  const toolsets = await Promise.all(TOOLSETS.map((open) => open(policy)));
+/** The tools with no gate before them. Give each call to `runTool`, or to a door that judges it. */
+export async function openToolsets(host: ToolHost, options: ToolOptions = {}): Promise<Required<Toolset>> {
+  const toolsets = await Promise.all(TOOLSETS.map((open) => open(host, options)));
   return {
     tools: toolsets.flatMap(({ tools }) => tools),
     async close() {

@@ -6,6 +6,7 @@ import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
 import { forServer } from '../../policy/for-server.ts';
 import { openSqliteStore } from '../../store/sqlite-store.ts';
 import type { Store } from '../../store/store.ts';
+import type { ToolHost } from '../../tools/toolsets.ts';
 import { childServer } from './child-server.ts';
 import { guarded } from './guard.ts';
 import type { Connect } from './link.ts';
@@ -78,7 +79,7 @@ export class ProxyGate {
     const { holdMs, pins } = this.#settings;
     const { home } = this.#machine;
     const served = spec && servedFolders(spec, home);
-    const cwd = served?.[0] ?? resolve((spec && 'cwd' in spec && spec.cwd) || '.');
+    const cwd = served?.[0] ?? (spec ? resolve(('cwd' in spec && spec.cwd) || '.') : this.#workspace);
     let { loaded } = this;
     const guarding: Guarding = {
       ...this.#gateFor(server, cwd, spec),
@@ -94,6 +95,18 @@ export class ProxyGate {
       },
     };
     return guarded(connect, guarding);
+  }
+
+  /** What Sallyport's own tools work with. It follows the policy's files, as the guard before them does. */
+  toolHost(server: string): ToolHost {
+    const live = this.#policy;
+    return {
+      get policy() {
+        return live.loaded.policy;
+      },
+      pipeline: { check: (call) => this.#gateFor(server, this.#workspace, undefined).gate.check(call) },
+      store: async () => this.#store,
+    };
   }
 
   #gateFor(server: string, cwd: string, spec: ServerSpec | undefined): Pick<Guarding, 'gate' | 'policy'> {

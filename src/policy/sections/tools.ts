@@ -1,5 +1,130 @@
+import { inAddressRange, isAddressRange } from '../../inspect/urls.ts';
+import type { PolicyDocument } from '../document.ts';
+import type { KeyPath, Problem } from '../problem.ts';
+import { about, count, listOf, object, text } from '../schema-parts.ts';
 import type { Section } from './section.ts';
 
-export type ToolSettings = Record<never, never>;
+export interface ToolSettings {
+  toolbox?: {
+    maxOutputChars?: number;
+    corpus?: string[];
+    shell?: {
+      enabled?: boolean;
+      allow?: string[];
+      sandbox?: 'required' | 'preferred' | 'off';
+      network?: boolean;
+      readable?: string[];
+      env?: string[];
+      timeoutSeconds?: number;
+    };
+    fetch?: { timeoutSeconds?: number; maxBytes?: number; placeholderRanges?: string[] };
+  };
+}
 
-export const TOOLS_SECTION: Section = { schema: {} };
+type Written = NonNullable<ToolSettings['toolbox']>;
+export type ShellSettings = Required<NonNullable<Written['shell']>>;
+export interface ToolboxSettings extends Required<Written> {
+  shell: ShellSettings;
+  fetch: Required<NonNullable<Written['fetch']>>;
+}
+
+/** The settings with their defaults. */
+export function toolboxOf({ toolbox = {} }: PolicyDocument): ToolboxSettings {
+  const shell = { enabled: false, allow: [], network: false, readable: [], env: [], timeoutSeconds: 120 };
+  return {
+    maxOutputChars: 50_000,
+    corpus: [],
+    ...toolbox,
+    shell: { ...shell, sandbox: 'required', ...toolbox.shell },
+    fetch: { timeoutSeconds: 15, maxBytes: 5_000_000, placeholderRanges: [], ...toolbox.fetch },
+  };
+}
+
+const SANDBOX_MODES = ['off', 'preferred', 'required'] as const;
+
+export const TOOLS_SECTION: Section = {
+  schema: {
+    toolbox: about(
+      "Settings of Sallyport's own tools.",
+      object({
+        maxOutputChars: about('The most text in one result. The default is 50,000.', { type: 'integer', minimum: 200 }),
+        corpus: about('Files and folders in the workspace that search_corpus searches.', listOf(text)),
+        shell: object({
+          enabled: about('Offers the shell tool. The default is false.', { type: 'boolean' }),
+          allow: about('The only programs that it runs, such as "ls", "git status" or "*".', listOf(text)),
+          sandbox: about('Whether commands run in bubblewrap. The default is required.', { enum: SANDBOX_MODES }),
+          network: about('Lets sandboxed commands use the network. The default is false.', { type: 'boolean' }),
+          readable: about('More folders that sandboxed commands can read, such as a toolchain.', listOf(text)),
+          env: about('Names of the variables that commands inherit.', listOf(text)),
+          timeoutSeconds: about('The default is 120.', count),
+        }),
+        fetch: object({
+          timeoutSeconds: about('For the whole request, with its redirects. The default is 15.', count),
+          maxBytes: about('The most that is read, after decompression. The default is 5,000,000.', count),
+          placeholderRanges: about("Ranges from which a VPN or a proxy answers for public hosts' names.", listOf(text)),
+        }),
+      }),
+    ),
+  },
+  async prepare(document, { resolve }) {
+    const shell = document.toolbox?.shell;
+    if (shell?.readable) shell.readable = shell.readable.map((folder) => resolve(folder));
+    return document.toolbox ? [...problemsIn(toolboxOf(document))] : [];
+  },
+  tighten(user, { toolbox: project }) {
+    if (!project) return { settings: {}, ignored: [] };
+    const ignored: string[] = [];
+    const { shell, fetch, ...general } = toolboxOf(user);
+    const { shell: wantedShell = {}, fetch: wantedFetch = {}, ...wanted } = project;
+    const tightened = <Part extends object>(part: Part, asked: Partial<Part>, prefix: string): Part => {
+      const entries = Object.entries(part).map(([key, own]) => {
+        const given = asked[key as keyof Part] ?? own;
+        const kept = stricter(own, given);
+        if (String(kept) !== String(given)) ignored.push(`toolbox.${prefix}${key}`);
+        return [key, kept];
+      });
+      return Object.fromEntries(entries);
+    };
+    const toolbox = {
+      ...tightened(general, wanted, ''),
+      shell: tightened(shell, wantedShell, 'shell.'),
+      fetch: tightened(fetch, wantedFetch, 'fetch.'),
+    };
+    // Every program is more than any list of them.
+    if (shell.allow.includes('*') && wantedShell.allow) toolbox.shell.allow = wantedShell.allow;
+    const isIgnored = (key: string): boolean => key !== 'toolbox.shell.allow' || !shell.allow.includes('*');
+    return { settings: { toolbox }, ignored: ignored.filter(isIgnored) };
+  },
+};
+
+/** Each setting grants more as it grows, except the sandbox. */
+function stricter(own: unknown, given: unknown): unknown {
+  if (Array.isArray(given)) return given.filter((item) => (own as unknown[]).includes(item));
+  if (typeof given === 'number') return Math.min(Number(own), given);
+  if (typeof given === 'boolean') return own && given;
+  return SANDBOX_MODES.findLast((mode) => mode === own || mode === given);
+}
+
+function* problemsIn({ shell, fetch, corpus }: ToolboxSettings): Generator<Problem> {
+  const at = (...path: KeyPath): KeyPath => ['toolbox', ...path];
+  if (shell.enabled && shell.allow.length === 0)
+    yield { path: at('shell', 'enabled'), message: 'List the programs that it may run under allow, or give ["*"].' };
+  for (const [index, program] of shell.allow.entries())
+    if (/^\s*$|[|;&]|^\w+\(|^\S*,/.test(program))
+      yield {
+        path: at('shell', 'allow', index),
+        message: 'Name one program to an item, such as "ls" or "git status".',
+      };
+  for (const [index, name] of shell.env.entries())
+    if (!/^[A-Za-z_]\w*$/.test(name))
+      yield { path: at('shell', 'env', index), message: 'Give only the name of a variable.' };
+  for (const [index, path] of corpus.entries())
+    if (/^[/~]|(^|\/)\.\.(\/|$)|[*?]/.test(path))
+      yield { path: at('corpus', index), message: 'Give a file or a folder, relative to the workspace, with no glob.' };
+  for (const [index, range] of fetch.placeholderRanges.entries())
+    if (!isAddressRange(range) || ['127.0.0.1', '::1'].some((own) => inAddressRange(own, range)))
+      yield {
+        path: at('fetch', 'placeholderRanges', index),
+        message: 'Give an address range that does not hold this machine, such as "198.18.0.0/15".',
+      };
+}

@@ -1,26 +1,13 @@
-import { nearest } from '../../core/nearest.ts';
-import { echo } from '../../inspect/sql/refusal.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { SQL_TOOL_NAMES } from '../../policy/sections/sql.ts';
 import { sqlCaller, visibleDatasources } from '../../policy/sql-access.ts';
+import { type Argument, checked, text, whole } from '../arguments.ts';
 import { type Tool, type ToolContext, ToolError, type Toolset } from '../tool.ts';
 import type { SqlDriver } from './driver.ts';
 import { Executor, type QueryRequest } from './executor.ts';
 import { EXECUTION_LIMITS } from './limits.ts';
 
-interface Argument {
-  schema: Record<string, unknown>;
-  /** Completes "must be …". */
-  expected: string;
-  accepts(value: unknown): boolean;
-}
-
 const isText = (value: unknown): boolean => typeof value === 'string';
-const text = (description: string): Argument => ({
-  schema: { type: 'string', description },
-  expected: 'text',
-  accepts: isText,
-});
 
 const DATASOURCE = text('A name from list_datasources. It may be left out if there is only one.');
 const PARAMS: Argument = {
@@ -30,20 +17,17 @@ const PARAMS: Argument = {
     description: "Values for the statement's placeholders: $1 in PostgreSQL, ? elsewhere.",
   },
   expected: `a list of at most ${EXECUTION_LIMITS.parameters} strings, numbers, booleans and nulls`,
-  accepts: (list) =>
+  accepts: (list): list is unknown[] =>
     Array.isArray(list) &&
     list.length <= EXECUTION_LIMITS.parameters &&
     list.every((value) => value === null || isText(value) || typeof value === 'boolean' || Number.isFinite(value)),
 };
-const MAX_ROWS: Argument = {
-  schema: { type: 'integer', minimum: 1, description: "Fewer rows than the datasource's cap." },
-  expected: 'a whole number above 0',
-  accepts: (value) => Number.isSafeInteger(value) && Number(value) > 0,
-};
+const MAX_ROWS = whole("Fewer rows than the datasource's cap.");
 const TABLES: Argument = {
   schema: { type: 'array', items: { type: 'string' }, description: 'Describe only these tables.' },
   expected: 'a list of names',
-  accepts: (list) => Array.isArray(list) && list.length <= EXECUTION_LIMITS.describedColumns && list.every(isText),
+  accepts: (list): list is unknown[] =>
+    Array.isArray(list) && list.length <= EXECUTION_LIMITS.describedColumns && list.every(isText),
 };
 
 /** The SQL tools for a policy's datasources. Nothing connects until a query has passed the gate. */
@@ -99,17 +83,4 @@ export function sqlTools(
     })),
   ];
   return { tools, close: () => executor.close() };
-}
-
-/** Models often write null for an argument that they mean to leave out. */
-function checked(args: Record<string, unknown>, accepted: Record<string, Argument>, required: string[]): object {
-  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null && value !== undefined));
-  for (const key of new Set([...Object.keys(given), ...required])) {
-    const argument = Object.hasOwn(accepted, key) ? accepted[key] : undefined;
-    const guess = nearest(key, Object.keys(accepted));
-    if (!argument)
-      throw new ToolError('argument', `There is no argument ${echo(key)}.${guess ? ` Did you mean ${guess}?` : ''}`);
-    if (!argument.accepts(given[key])) throw new ToolError('argument', `${key} must be ${argument.expected}.`);
-  }
-  return given;
 }
