@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { type AuditEntry, type AuditRow, GENESIS, nextRow } from './chain.ts';
+import { scannedAudit } from './scanned-audit.ts';
 import { SqliteApprovals } from './sqlite-approvals.ts';
 import { SqliteDatabase } from './sqlite-database.ts';
 import { SqliteDocuments } from './sqlite-documents.ts';
@@ -36,6 +37,7 @@ export async function openSqliteStore(path: string, options: SqliteOptions = {})
 
 class SqliteStore implements Store {
   readonly approvals: SqliteApprovals;
+  readonly audit = scannedAudit(this);
   readonly pins: SqlitePins;
   readonly documents: SqliteDocuments;
   readonly sightings: SqliteSightings;

@@ -1,4 +1,5 @@
 import type { ApprovalStore, PinStore } from './approvals.ts';
+import type { AuditQueries } from './audit-queries.ts';
 import type { AuditEntry, AuditRow } from './chain.ts';
 import type { DocumentStore } from './documents.ts';
 import type { SightingStore } from './sightings.ts';
@@ -35,6 +36,7 @@ export interface RowQuery {
 /** Where the audit record and the state of calls and sessions live. Each method is atomic. */
 export interface Store {
   readonly approvals: ApprovalStore;
+  readonly audit: AuditQueries;
   readonly pins: PinStore;
   readonly documents: DocumentStore;
   readonly sightings: SightingStore;

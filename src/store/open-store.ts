@@ -1,0 +1,23 @@
+import { resolve } from 'node:path';
+import { SallyportError } from '../core/errors.ts';
+import { IN_MEMORY } from './sqlite-database.ts';
+import { openSqliteStore } from './sqlite-store.ts';
+import type { Store } from './store.ts';
+
+const isMemory = (location: string): boolean => location === 'memory' || location === IN_MEMORY;
+
+/** The SQLite file that a location names, if it names one. */
+export function storeFile(location: string, cwd = '.'): string | undefined {
+  if (isMemory(location) || /^\s*postgres(?:ql)?:\/\//i.test(location)) return undefined;
+  // It is not quoted, since it may hold a password.
+  if (/:\/\/|^\s*postgres(?:ql)?:|\bpassword=/i.test(location))
+    throw new SallyportError('usage', 'store is the path of a SQLite file, a postgres:// URL, or "memory".');
+  return resolve(cwd, location);
+}
+
+/** Opens a SQLite file, `memory` or a `postgres://` URL, and creates or migrates what is there. */
+export async function openStore(location: string): Promise<Store> {
+  const file = isMemory(location) ? IN_MEMORY : storeFile(location);
+  if (file !== undefined) return openSqliteStore(file);
+  throw new SallyportError('store', 'This build has no PostgreSQL store.');
+}
