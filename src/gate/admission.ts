@@ -5,7 +5,7 @@ import { messageOf, SallyportError } from '../core/errors.ts';
 import { refusal, type Verdict } from '../core/verdict.ts';
 import type { Claim, GrantHolder, StoredApproval } from '../store/approvals.ts';
 import type { Store } from '../store/store.ts';
-import type { Authorization } from './api.ts';
+import type { Authorization, Refusal } from './api.ts';
 import { approvalDigest, approvalRequest, publicApproval } from './approval-request.ts';
 import { decisionEntry } from './audit-entries.ts';
 import { explain, explainClaim } from './explain.ts';
@@ -235,6 +235,10 @@ const STATUS_OF_CLAIM: Partial<Record<Claim['state'], Admission['status']>> = {
   raised: 'pending',
   pending: 'pending',
 };
+
+export function refusalOf({ verdict, reason, claim }: Admission, status: 'denied' | 'pending'): Refusal {
+  return { status, verdict, reason: reason ?? explain(verdict), ...(claim && { approvalId: claim.approval.id }) };
+}
 
 /** Leaves out the folder, since a host reports the end of `cd src` from another folder than its start. */
 export function callDigest({ user, session, tool, args }: PreparedCall): string {

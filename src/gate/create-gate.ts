@@ -6,6 +6,7 @@ import { IN_MEMORY } from '../store/sqlite-database.ts';
 import { openSqliteStore } from '../store/sqlite-store.ts';
 import type { Store } from '../store/store.ts';
 import type { Gate, GateOptions } from './api.ts';
+import type { Authority } from './authority.ts';
 import { Pipeline } from './gate.ts';
 import { loadPolicy } from './load-policy.ts';
 import { readMachine, storePath } from './machine.ts';
@@ -23,7 +24,7 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
 
 export interface OpenGate {
   gate: Gate;
-  pipeline: Pipeline;
+  pipeline: Authority;
   policy: Policy;
   /** It opens on first use, and closes with the gate. */
   store(): Promise<Store>;

@@ -1,39 +1,29 @@
 import type { Origin, ToolCall } from '../core/call.ts';
-import { sha256 } from '../core/digest.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { isRecord, printable, truncate } from '../core/text.ts';
 import type { Verdict } from '../core/verdict.ts';
-import type { Screening, TextFinding } from '../inspect/text/guards/guard.ts';
+import type { Screening } from '../inspect/text/guards/guard.ts';
 import type { Screened } from '../inspect/text/guards/pipeline.ts';
 import type { Masker } from '../inspect/text/mask.ts';
 import { maskerFor } from '../policy/guard-steps.ts';
 import type { StoredAnswer } from '../store/approvals.ts';
 import type { Store } from '../store/store.ts';
-import { type Admission, Admitter, callDigest, callKey, type Door } from './admission.ts';
+import { type Admission, Admitter, callDigest, callKey, type Door, refusalOf } from './admission.ts';
 import { answerRequest } from './answers.ts';
-import type { Approval, Authorization, Execute, GateOptions, Outcome, Refusal, RunResult } from './api.ts';
+import type { Approval, Authorization, Execute, GateOptions, Outcome, RunResult } from './api.ts';
 import { publicApproval } from './approval-request.ts';
-import { questionOf } from './confirmation.ts';
-import { explain } from './explain.ts';
+import type { Authority, Ending } from './authority.ts';
 import { asScreening, type Guardrails, GuardStages } from './guardrails.ts';
 import { Judge } from './judge.ts';
-import type { Judgement } from './judgement.ts';
 import type { LoadedPolicy } from './load-policy.ts';
 import type { Machine } from './machine.ts';
 import { Recorder } from './recorder.ts';
-import { answerOfCallback, type Wait, type WaitEnding, waitForAnswer } from './review.ts';
+import { requestsIn, type Wait, type WaitEnding, waitForAnswer } from './review.ts';
+import { Runner, type ShownOutcome } from './runner.ts';
 import { type ResultOptions, Screener } from './screener.ts';
 import { type Provenance, SessionMemory } from './session-memory.ts';
 
 const ERROR_CHARS = 2000;
-const UNANSWERED: Partial<Record<WaitEnding, string>> = {
-  late: 'The review timed out.',
-  cancelled: 'The call was cancelled.',
-  failed: 'The review failed.',
-};
-
-/** `unconfirmed` is a tool that asked a person instead of acting. */
-export type Ending = { error?: unknown; screened?: TextFinding[] } | 'unconfirmed' | 'unknown';
 
 export interface GateParts {
   loaded: LoadedPolicy;
@@ -49,7 +39,7 @@ export interface GateParts {
 }
 
 /** The one place that authorises a call. */
-export class Pipeline {
+export class Pipeline implements Authority {
   readonly guardrails: Guardrails;
   readonly #parts: GateParts;
   readonly #judge: Judge;
@@ -57,9 +47,7 @@ export class Pipeline {
   readonly #admitter: Admitter;
   readonly #memory: SessionMemory;
   readonly #screener: Screener;
-  readonly #running = new Map<string, Promise<RunResult>>();
-  /** The requests that a callback is being asked about. */
-  readonly #asking = new Set<string>();
+  readonly #runner: Runner;
 
   constructor(parts: GateParts) {
     const { loaded, machine, cwd, openStore, door, options } = parts;
@@ -76,6 +64,7 @@ export class Pipeline {
     this.#judge = new Judge({ policy, machine, cwd, masker, stages, memory });
     this.#admitter = new Admitter(loaded, door, this.#judge, recorder, memory);
     this.#screener = new Screener(stages, memory, policy.places.layout, policy.enforced);
+    this.#runner = new Runner(options, recorder, (admission, wait) => this.waitFor(admission, wait));
     for (const message of loaded.notices) this.#recorder.notice(message);
   }
 
@@ -93,10 +82,6 @@ export class Pipeline {
     return status === 'authorized' ? { status, verdict, ticket } : refusalOf(admission, status);
   }
 
-  /**
-   * For a door that executes an authorised call at once, and then passes the admission to `finish`. `waited` is the
-   * same attempt, before its request was settled.
-   */
   async admit(call: ToolCall, origin: Origin, waited?: Admission): Promise<Admission> {
     const judgement = await this.#judge.judge(call, { origin, canRewrite: true });
     if (waited && call.signal?.aborted) return waited;
@@ -106,11 +91,10 @@ export class Pipeline {
   waitFor({ claim }: Admission, wait: Wait): Promise<WaitEnding> {
     return this.#recorder
       .store()
-      .then((store) => waitForAnswer(store, claim?.approval.id ?? '', wait))
+      .then((store) => waitForAnswer(requestsIn(store), claim?.approval.id ?? '', wait))
       .catch((): WaitEnding => 'failed');
   }
 
-  /** The call has happened, so a failure to record that is only reported. */
   async finish({ ticket, judgement, isTracked = false }: Admission, outcome: Ending): Promise<void> {
     await this.#recordOutcome(ticket, outcome, judgement.masker, isTracked).catch((error) =>
       this.#recorder.notice(`An outcome was not recorded: ${messageOf(error)}`),
@@ -128,7 +112,6 @@ export class Pipeline {
     throw new SallyportError('usage', 'This ticket is unknown, has expired or was already completed.');
   }
 
-  /** For a host that reports a call's end without its ticket. `output` is absent if the call gave the model nothing. */
   async completeCall(
     call: ToolCall,
     error: unknown,
@@ -151,12 +134,10 @@ export class Pipeline {
     return asScreening(await this.screenFrom(call, text));
   }
 
-  /** Screens what an admitted call gave. */
   screenResult({ provenance, judgement }: Admission, value: unknown, hides: ResultOptions['hides']): Promise<Screened> {
     return this.#screener.result(value, provenance, { call: judgement.call, hides, noted: true });
   }
 
-  /** Screens what came from a call that was not admitted here. */
   async screenFrom(call: ToolCall, value: unknown, options: ResultOptions = {}, origin?: Origin): Promise<Screened> {
     return this.#screener.result(value, await this.#provenanceOfPast(call, origin), { ...options, call });
   }
@@ -165,18 +146,21 @@ export class Pipeline {
     return this.#screener.description(value, async () => this.#provenanceOfPast(await call(), origin));
   }
 
-  /** `hides` is for Sallyport's own tools, whose results do not name this machine's folders. */
   async run<Result>(call: ToolCall, execute: Execute<Result>, hides?: 'folders'): Promise<RunResult<Result>> {
-    if (typeof execute !== 'function')
-      throw new SallyportError('usage', 'run takes a call and a function that executes it.');
     const judgement = await this.#judge.judge(call, { canRewrite: true });
-    if (judgement.call.callId === undefined) return this.#carryOut(judgement, execute, hides);
-    // A repeat of a call that is still under way shares its result instead of running again.
-    const key = `${callKey(judgement.call)}${callDigest(judgement.call)}`;
-    const running =
-      this.#running.get(key) ?? this.#carryOut(judgement, execute, hides).finally(() => this.#running.delete(key));
-    this.#running.set(key, running);
-    return running as Promise<RunResult<Result>>;
+    return this.#runner.run(judgement.call, execute, {
+      admit: async (entry) => {
+        if (!entry.waited) return this.#admitter.admit(judgement, entry);
+        const anew = await this.#judge.again(judgement.call);
+        return call.signal?.aborted ? undefined : this.#admitter.admit(anew, entry);
+      },
+      end: async (admission, outcome) => {
+        if (outcome === 'unconfirmed') return this.finish(admission, outcome).then(() => ({ screened: [] }));
+        const shown = await this.#screenOutcome(outcome, admission.provenance, { call: judgement.call, hides });
+        await this.finish(admission, shown);
+        return shown;
+      },
+    });
   }
 
   async approvals(): Promise<Approval[]> {
@@ -212,91 +196,11 @@ export class Pipeline {
     { result, error }: Outcome,
     from: Provenance | undefined,
     options: ResultOptions,
-  ): Promise<Outcome & { screened: TextFinding[] }> {
+  ): Promise<ShownOutcome> {
     const noted = { ...options, noted: true };
     const shown = await this.#screener.result(result, from, noted);
     const thrown = error === undefined || error === null ? undefined : await this.#screener.error(error, from, noted);
     return { result: shown.value, error: thrown?.value, screened: [...shown.findings, ...(thrown?.findings ?? [])] };
-  }
-
-  async #end<Result>(admission: Admission, outcome: Outcome, hides: 'folders' | undefined): Promise<RunResult<Result>> {
-    const { verdict, provenance, judgement } = admission;
-    const { result, error, screened } = await this.#screenOutcome(outcome, provenance, { call: judgement.call, hides });
-    await this.finish(admission, { error, screened });
-    const found = screened.length > 0 && { screened };
-    return error === undefined
-      ? { status: 'done', verdict, result: result as Result, ...found }
-      : { status: 'failed', verdict, error, ...found };
-  }
-
-  async #carryOut<Result>(
-    judgement: Judgement,
-    execute: Execute<Result>,
-    hides: 'folders' | undefined,
-  ): Promise<RunResult<Result>> {
-    const { args, signal } = judgement.call;
-    let question: string | undefined;
-    for (;;) {
-      let admission = await this.#admitter.admit(judgement, { starts: true, question });
-      if (admission.status === 'pending') admission = await this.#askCallback(admission);
-      if (admission.status !== 'authorized') return refusalOf(admission, admission.status);
-
-      const { claim } = admission;
-      const isConfirmed = (): boolean =>
-        question !== undefined && claim?.approval.request.confirms === sha256(question);
-      const attempt = async (): Promise<Result> => {
-        signal?.throwIfAborted();
-        return execute(structuredClone(args), { signal, confirmed: isConfirmed() });
-      };
-      try {
-        const wasConfirmed = isConfirmed();
-        let result = await attempt();
-        question = questionOf(result);
-        // This is the retry of a call whose question has been answered since.
-        if (!wasConfirmed && isConfirmed()) result = await attempt();
-        if (questionOf(result) !== undefined && isConfirmed())
-          throw new SallyportError('usage', 'The tool asked again for a confirmation that it had been given.');
-        question = questionOf(result);
-        if (question === undefined) return await this.#end(admission, { result }, hides);
-        await this.finish(admission, 'unconfirmed');
-      } catch (error) {
-        return this.#end(admission, { error: error ?? 'unknown' }, hides);
-      }
-    }
-  }
-
-  /** Waits for the answer to a pending call, and judges it anew: much can change while a person thinks. */
-  async #hold(waited: Admission, wait: Wait): Promise<Admission & { ending: WaitEnding }> {
-    const ending = await this.waitFor(waited, wait);
-    if (ending !== 'settled') return { ...waited, ending };
-    const judgement = await this.#judge.again(waited.judgement.call);
-    if (wait.signal?.aborted) return { ...waited, ending: 'cancelled' };
-    return { ...(await this.#admitter.admit(judgement, { starts: true, question: waited.question, waited })), ending };
-  }
-
-  /** Silence and failure refuse this attempt, and leave the request open for a retry. */
-  async #askCallback(pending: Admission): Promise<Admission> {
-    const { onReview, reviewTimeoutMs = Number.POSITIVE_INFINITY } = this.#parts.options;
-    if (!onReview || !pending.claim) return pending;
-    const { id: approvalId, request } = pending.claim.approval;
-    const { signal: cancel, origin: _, ...call } = pending.judgement.call;
-    const isFirst = !this.#asking.has(approvalId);
-    const ask = async (signal: AbortSignal): Promise<StoredAnswer> => {
-      const copy = structuredClone({ call, verdict: pending.verdict });
-      return answerOfCallback(await onReview({ ...copy, approvalId, preview: request.preview, signal }));
-    };
-    this.#asking.add(approvalId);
-    const held = await this.#hold(pending, {
-      timeoutMs: reviewTimeoutMs,
-      signal: cancel,
-      ask: isFirst ? ask : undefined,
-    });
-    if (isFirst) this.#asking.delete(approvalId);
-    const reason = UNANSWERED[held.ending];
-    if (reason === undefined) return held;
-    const { call: masked } = pending.judgement.event(pending.verdict);
-    this.#recorder.tell('onReviewAnswered', () => ({ call: masked, approvalId, approved: false, reason }));
-    return { ...held, status: 'denied', reason: `${reason} ${explain(held.verdict)}` };
   }
 
   async #recordOutcome(ticket: string, outcome: Ending, masker: Masker, isTracked = true): Promise<boolean> {
@@ -316,8 +220,4 @@ export class Pipeline {
     if (recorded) this.#recorder.tell('onCallCompleted', () => structuredClone({ ticket, ...payload }));
     return recorded;
   }
-}
-
-function refusalOf({ verdict, reason, claim }: Admission, status: 'denied' | 'pending'): Refusal {
-  return { status, verdict, reason: reason ?? explain(verdict), ...(claim && { approvalId: claim.approval.id }) };
 }

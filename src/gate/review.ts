@@ -21,8 +21,28 @@ export interface Wait {
 /** `settled` is an answer from anywhere, or the request's expiry. `failed` and `dismissed` are about `ask`. */
 export type WaitEnding = 'settled' | 'late' | 'cancelled' | 'failed' | 'dismissed';
 
+/** Where requests wait. */
+export interface Requests {
+  isPending(id: string): Promise<boolean>;
+  answer(id: string, answer: StoredAnswer): Promise<unknown>;
+}
+
+export function requestsIn(store: Store): Requests {
+  return {
+    async isPending(id) {
+      const approval = await store.approvals.find(id);
+      return approval?.status === 'pending' && approval.expires > Date.now();
+    },
+    answer: (id, answer) => answerRequest(store, id, answer),
+  };
+}
+
 /** Waits until a request is answered, here or by another process. */
-export async function waitForAnswer(store: Store, id: string, { timeoutMs, signal, ask }: Wait): Promise<WaitEnding> {
+export async function waitForAnswer(
+  requests: Requests,
+  id: string,
+  { timeoutMs, signal, ask }: Wait,
+): Promise<WaitEnding> {
   const deadline = performance.now() + timeoutMs;
   const over = new AbortController();
   let asked: WaitEnding | undefined;
@@ -32,7 +52,7 @@ export async function waitForAnswer(store: Store, id: string, { timeoutMs, signa
     // A callback that blocks keeps any timer from firing.
     const isLate = performance.now() > deadline;
     // Someone else may have answered first, and then theirs stands.
-    await answerRequest(store, id, answer).catch(() => {});
+    await requests.answer(id, answer).catch(() => {});
     return isLate ? 'late' : 'settled';
   };
   if (ask && !signal?.aborted) {
@@ -44,11 +64,11 @@ export async function waitForAnswer(store: Store, id: string, { timeoutMs, signa
   signal?.addEventListener('abort', () => wake(), { signal: over.signal });
 
   const endingNow = async (): Promise<WaitEnding | undefined> => {
-    const approval = await store.approvals.find(id);
+    const isPending = await requests.isPending(id);
     if (signal?.aborted) return 'cancelled';
     if (asked) return asked;
     if (performance.now() >= deadline) return 'late';
-    return approval?.status !== 'pending' || approval.expires <= Date.now() ? 'settled' : undefined;
+    return isPending ? undefined : 'settled';
   };
   let ending: WaitEnding | undefined;
   try {

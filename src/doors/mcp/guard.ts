@@ -1,7 +1,7 @@
 import { SallyportError } from '../../core/errors.ts';
 import type { Admission } from '../../gate/admission.ts';
 import type { Outcome } from '../../gate/api.ts';
-import type { Ending } from '../../gate/gate.ts';
+import type { Ending } from '../../gate/authority.ts';
 import { matchesTool } from '../../policy/name-matching.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { type Client, type Connect, OwnRequests, type Receiving, type Sending, type Server } from './link.ts';

@@ -1,7 +1,7 @@
 import type { Origin, ToolCall } from '../../core/call.ts';
 import { isRecord } from '../../core/text.ts';
 import type { Admission } from '../../gate/admission.ts';
-import type { Pipeline } from '../../gate/gate.ts';
+import type { Authority } from '../../gate/authority.ts';
 import { bindingOf } from '../../policy/bind.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { StoredAnswer, StoredApproval } from '../../store/approvals.ts';
@@ -29,7 +29,7 @@ const REPEAT_HOLD_MS = 5000;
 
 /** What guards one server, for all connections to it. */
 export interface Guarding {
-  gate: Pipeline;
+  gate: Authority;
   policy: Policy;
   origin: Pick<Origin, 'server' | 'launch'>;
   pins: Pins | undefined;

@@ -1,0 +1,46 @@
+import type { Origin, ToolCall } from '../core/call.ts';
+import type { Verdict } from '../core/verdict.ts';
+import type { Screening, TextFinding } from '../inspect/text/guards/guard.ts';
+import type { Screened } from '../inspect/text/guards/pipeline.ts';
+import type { StoredAnswer } from '../store/approvals.ts';
+import type { Admission } from './admission.ts';
+import type { Approval, Authorization, Execute, Outcome, RunResult } from './api.ts';
+import type { Guardrails } from './guardrails.ts';
+import type { Wait, WaitEnding } from './review.ts';
+import type { ResultOptions } from './screener.ts';
+
+/** `unconfirmed` is a tool that asked a person instead of acting. */
+export type Ending = { error?: unknown; screened?: TextFinding[] } | 'unconfirmed' | 'unknown';
+
+/** What a door asks of the gate, whether that runs in this process or in a service. */
+export interface Authority {
+  readonly guardrails: Guardrails;
+  check(call: ToolCall, origin?: Origin): Promise<Verdict>;
+  authorize(call: ToolCall): Promise<Authorization>;
+  complete<Result>(ticket: string, outcome?: Outcome<Result>): Promise<Result | undefined>;
+  /** For a host that reports a call's end without its ticket. `output` is absent if the call gave the model nothing. */
+  completeCall(
+    call: ToolCall,
+    error: unknown,
+    output?: { value: unknown } & ResultOptions,
+  ): Promise<Screened | undefined>;
+  /** `hides` is for Sallyport's own tools, whose results do not name this machine's folders. */
+  run<Result>(call: ToolCall, execute: Execute<Result>, hides?: 'folders'): Promise<RunResult<Result>>;
+  /**
+   * For a door that executes an authorised call at once, and then passes the admission to `finish`. `waited` is the
+   * same attempt, before its request was settled.
+   */
+  admit(call: ToolCall, origin: Origin, waited?: Admission): Promise<Admission>;
+  waitFor(admission: Admission, wait: Wait): Promise<WaitEnding>;
+  /** The call has happened, so a failure to record that is only reported. */
+  finish(admission: Admission, outcome: Ending): Promise<void>;
+  screen(text: string, call?: ToolCall): Promise<Screening>;
+  /** Screens what an admitted call gave. */
+  screenResult(admission: Admission, value: unknown, hides: ResultOptions['hides']): Promise<Screened>;
+  /** Screens what came from a call that was not admitted here. */
+  screenFrom(call: ToolCall, value: unknown, options?: ResultOptions, origin?: Origin): Promise<Screened>;
+  screenDescription(value: unknown, call: () => Promise<ToolCall>, origin: Origin): Promise<Screened>;
+  approvals(): Promise<Approval[]>;
+  answer(id: string, answer: StoredAnswer): Promise<void>;
+  close(): Promise<void>;
+}
