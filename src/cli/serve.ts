@@ -1,0 +1,30 @@
+import { LINK_HOURS } from '../doors/http/keys.ts';
+import type { ServerOptions } from '../doors/http/options.ts';
+import { startServer } from '../doors/http/server.ts';
+import { paint, print } from './terminal.ts';
+
+export async function serve(options: ServerOptions & { allowHost?: string[]; json?: boolean }): Promise<number> {
+  const server = await startServer({ ...options, allowedHosts: options.allowHost });
+  const told = new Promise<void>((resolve) => {
+    const stop = (): void => {
+      // A second signal ends the process at once.
+      process.off('SIGINT', stop).off('SIGTERM', stop);
+      resolve();
+    };
+    process.on('SIGINT', stop).on('SIGTERM', stop);
+  });
+  process.on('SIGHUP', () => server.reload());
+
+  const { url, signInLink } = server;
+  if (options.json) print(JSON.stringify({ url, signInLink }));
+  else {
+    print(`Sallyport is listening on ${paint('bold', url)}`);
+    if (signInLink) {
+      print(`Sign in as the admin with this link. It works once, within ${LINK_HOURS} hours:\n  ${signInLink}`);
+      print('Make a key for an agent with: sallyport keys create NAME');
+    } else if (!options.unsafeNoAuth) print(`For a sign-in link, run: sallyport keys link --url ${options.url ?? url}`);
+  }
+  await told;
+  await server.close();
+  return 0;
+}

@@ -1,0 +1,62 @@
+import { ApiError, tooMany } from './errors.ts';
+import { idIn, isLive, type Keys, opens, type StoredKey } from './keys.ts';
+import { HTTP_LIMITS } from './limits.ts';
+import { RateLimiter } from './rate-limiter.ts';
+import { Recent } from './recent.ts';
+import type { Caller } from './route.ts';
+
+const FAILED_TOO_OFTEN = 'Too many requests from this address had no valid key. Wait, and check the key.';
+
+const failureLimiter = (): RateLimiter => new RateLimiter(HTTP_LIMITS.failuresPerSecond, HTTP_LIMITS.failuresAtOnce);
+
+export const unauthorized = (message: string): ApiError =>
+  new ApiError('unauthorized', message, { 'www-authenticate': 'Bearer' });
+
+export const spentLink = (): ApiError =>
+  unauthorized('This sign-in link is wrong, used or expired. For another, run: sallyport keys link');
+
+/** Tells who a bearer key is. One address's failures never lock out a key that this replica has seen. */
+export class Authenticator {
+  readonly #recent: Recent<StoredKey | undefined>;
+  readonly #existing = new Set<string>();
+  readonly #failures = failureLimiter();
+  /** Made-up ids cost a query each, so they are limited apart from one stale key that is sent over and over. */
+  readonly #guesses = failureLimiter();
+
+  constructor(keys: Keys) {
+    this.#recent = new Recent(HTTP_LIMITS.keyCacheMs, (id) => keys.find(id));
+  }
+
+  async callerOf(header: string | undefined, address: string, wanted: 'key' | 'link'): Promise<Caller> {
+    const secret = /^Bearer +(\S+)$/i.exec(header ?? '')?.[1];
+    const id = secret && idIn(secret);
+    const key = id ? await this.#find(id, address) : undefined;
+    const isValid = secret !== undefined && key !== undefined && opens(secret, key);
+    if (isValid && Boolean(key.link) === (wanted === 'link'))
+      return { user: key.user, role: key.role, keyId: key.id, expiresAt: key.expiresAt };
+    if (!this.#failures.take(address)) throw tooMany(FAILED_TOO_OFTEN);
+    if (wanted === 'link') throw spentLink();
+    if (isValid) throw unauthorized('This is the secret of a sign-in link. Exchange it for a key: POST /v1/sign-in');
+    throw unauthorized(secret ? 'This key is wrong, revoked or expired.' : 'Send a key as: Authorization: Bearer KEY');
+  }
+
+  async isLive(id: string): Promise<boolean> {
+    const key = await this.#recent.get(id);
+    return key !== undefined && isLive(key);
+  }
+
+  /** Makes a revocation count at once on this replica. */
+  forget(id: string): void {
+    this.#recent.forget(id);
+  }
+
+  async #find(id: string, address: string): Promise<StoredKey | undefined> {
+    if (this.#existing.has(id)) return this.#recent.get(id);
+    const isQuery = !this.#recent.isFresh(id);
+    if (isQuery && !this.#guesses.has(address)) throw tooMany(FAILED_TOO_OFTEN);
+    const key = await this.#recent.get(id);
+    if (key) this.#existing.add(id);
+    else if (isQuery) this.#guesses.take(address);
+    return key;
+  }
+}

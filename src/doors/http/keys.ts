@@ -1,0 +1,120 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { sha256 } from '../../core/digest.ts';
+import type { DocumentKey, DocumentStore } from '../../store/documents.ts';
+
+export const ROLES = ['agent', 'approver', 'admin'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** It cannot hold a control character, nor look like what the masker leaves of a secret. */
+export const USER_NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.@+:/-]{0,127}$/u;
+export const USER_NAME_RULE = 'A user is up to 128 letters, digits and _.@+:/- with no spaces.';
+
+const KIND = 'key/1';
+const SECRET = /^sallyport_([\da-f]{12})_[\da-f]{64}$/;
+const DAY_MS = 86_400_000;
+export const LINK_HOURS = 24;
+/** A browser keeps its key where a person does not see it, so that one does not last for ever. */
+const SIGNED_IN_DAYS = 30;
+const MOST_LISTED = 100_000;
+
+export interface Key {
+  id: string;
+  user: string;
+  role: Role;
+  name?: string | undefined;
+  createdAt: string;
+  createdBy: string;
+  expiresAt?: string | undefined;
+  revokedAt?: string | undefined;
+  revokedBy?: string | undefined;
+  /** It is the secret of a sign-in link, good only for one exchange. */
+  link?: true | undefined;
+}
+
+export interface StoredKey extends Key {
+  /** The secret is random and long, so a slow hash would add nothing. */
+  hash: string;
+}
+
+export type NewKey = Pick<Key, 'user' | 'role' | 'name' | 'createdBy' | 'link'> & { days?: number | undefined };
+
+/** A key as it is shown once, when it is made. */
+export type IssuedKey = Key & { key: string };
+
+const at = (id: string): DocumentKey => ({ kind: KIND, user: '', key: id });
+const withoutHash = ({ hash: _, ...key }: StoredKey): Key => key;
+
+export const idIn = (secret: string): string | undefined => SECRET.exec(secret)?.[1];
+
+export function isLive({ revokedAt, expiresAt }: Key): boolean {
+  return revokedAt === undefined && (expiresAt === undefined || Date.parse(expiresAt) > Date.now());
+}
+
+export function opens(secret: string, key: StoredKey): boolean {
+  return timingSafeEqual(Buffer.from(sha256(secret)), Buffer.from(key.hash)) && isLive(key);
+}
+
+/** The service's keys and sign-in links, of which the store holds only hashes. */
+export class Keys {
+  readonly #documents: DocumentStore;
+
+  constructor(documents: DocumentStore) {
+    this.#documents = documents;
+  }
+
+  async create({ days, ...about }: NewKey): Promise<IssuedKey> {
+    const id = randomBytes(6).toString('hex');
+    const secret = `sallyport_${id}_${randomBytes(32).toString('hex')}`;
+    const expiry = days !== undefined && { expiresAt: new Date(Date.now() + days * DAY_MS).toISOString() };
+    const key: Key = { id, ...about, createdAt: new Date().toISOString(), ...expiry };
+    const isNew = await this.#documents.put(at(id), { ...key, hash: sha256(secret) }, 0);
+    return isNew ? { ...key, key: secret } : this.create({ days, ...about });
+  }
+
+  async find(id: string): Promise<StoredKey | undefined> {
+    return /^[\da-f]{12}$/.test(id) ? ((await this.#documents.get(at(id)))?.value as StoredKey | undefined) : undefined;
+  }
+
+  /** Newest first. A link is listed only while it can be used. */
+  async list(): Promise<Key[]> {
+    return (await this.#documents.list(KIND, '', MOST_LISTED))
+      .map(({ value }) => withoutHash(value as StoredKey))
+      .filter((key) => !key.link || isLive(key))
+      .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+  }
+
+  /** Revoking twice changes nothing. */
+  async revoke(id: string, by: string): Promise<Key | undefined> {
+    await this.#end(id, by);
+    const key = await this.find(id);
+    return key && withoutHash(key);
+  }
+
+  /** The secret goes in the fragment, which a browser sends to no server and no proxy's log. */
+  async createLink(url: string, about: Pick<Key, 'user' | 'role' | 'createdBy'>): Promise<Key & { url: string }> {
+    const { key: secret, ...link } = await this.create({ ...about, link: true, days: LINK_HOURS / 24 });
+    return { ...link, url: `${url.replace(/\/+$/, '')}/#sign-in=${secret}` };
+  }
+
+  /** Gives a link to only the first caller on this store, however many replicas start together. */
+  async firstLink(url: string): Promise<string | undefined> {
+    const marker = { kind: 'first-start/1', user: '', key: '' };
+    if (!(await this.#documents.put(marker, { at: new Date().toISOString() }, 0))) return undefined;
+    return (await this.createLink(url, { user: 'admin', role: 'admin', createdBy: 'first start' })).url;
+  }
+
+  /** Uses up a link. Of several who try at once, one gets a key. */
+  async exchange(linkId: string): Promise<IssuedKey | undefined> {
+    const link = await this.#end(linkId, 'sign-in');
+    if (!link?.link) return undefined;
+    const { user, role, createdBy } = link;
+    return this.create({ user, role, createdBy, name: 'sign-in', days: SIGNED_IN_DAYS });
+  }
+
+  /** Returns the key if it was this call that ended it. A key is written only when it is made, and here. */
+  async #end(id: string, by: string): Promise<StoredKey | undefined> {
+    const key = await this.find(id);
+    const ended = { ...key, revokedAt: new Date().toISOString(), revokedBy: by };
+    return key && (await this.#documents.put(at(id), ended, 1)) ? key : undefined;
+  }
+}

@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { SallyportError } from '../../../core/errors.ts';
+import { answerRequest } from '../../../gate/answers.ts';
+import { waitForAnswer } from '../../../gate/review.ts';
+import type { StoredAnswer, StoredApproval } from '../../../store/approvals.ts';
+import { Approval, approvalView } from '../approval-view.ts';
+import { unauthorized } from '../authentication.ts';
+import { ApiError, notFound } from '../errors.ts';
+import { HTTP_LIMITS } from '../limits.ts';
+import { ANY_ROLE, APPROVERS, type Caller, type Route, type RouteRequest, route } from '../route.ts';
+import { Time, text, wholeNumber } from '../schemas.ts';
+
+const ID = /^[\da-f]{1,64}$/;
+
+const maySee = ({ role, user }: Caller, owner: string): boolean => role !== 'agent' || owner === user;
+
+async function approvalOf({ service, caller, param }: RouteRequest): Promise<StoredApproval> {
+  const id = param('id').toLowerCase();
+  const approval = ID.test(id) ? await service.store.approvals.find(id) : undefined;
+  if (!approval || !maySee(caller, approval.request.user)) throw notFound('request');
+  return approval;
+}
+
+async function answer(request: RouteRequest, given: Omit<StoredAnswer, 'by'>): Promise<z.infer<typeof Approval>> {
+  const { id } = await approvalOf(request);
+  try {
+    return approvalView(await answerRequest(request.service.store, id, { ...given, by: request.caller.user }));
+  } catch (error) {
+    throw error instanceof SallyportError && error.code === 'usage' ? new ApiError('conflict', error.message) : error;
+  }
+}
+
+export const approvalRoutes: Route[] = [
+  route({
+    name: 'listApprovals',
+    method: 'GET',
+    path: '/v1/approvals',
+    summary: "The calls that wait for a person, oldest first. An agent gets only its user's.",
+    roles: ANY_ROLE,
+    query: z.strictObject({ limit: wholeNumber(1, 1000).default(100), offset: wholeNumber(0, 1e6).default(0) }),
+    response: z.object({ approvals: z.array(Approval), total: z.number() }),
+    async handle({ service, caller, query: { limit, offset } }) {
+      const pending = (await service.store.approvals.pending()).filter(({ request }) => maySee(caller, request.user));
+      return { approvals: pending.slice(offset, offset + limit).map(approvalView), total: pending.length };
+    },
+  }),
+  route({
+    name: 'getApproval',
+    method: 'GET',
+    path: '/v1/approvals/:id',
+    summary: 'One request. With `wait`, the reply comes when it is answered or expires, or after so many seconds.',
+    roles: ANY_ROLE,
+    query: z.strictObject({ wait: wholeNumber(0, HTTP_LIMITS.waitSeconds).default(0) }),
+    response: Approval,
+    holds: true,
+    async handle(request) {
+      const { service, query } = request;
+      const approval = approvalView(await approvalOf(request));
+      if (query.wait === 0 || approval.status !== 'pending') return approval;
+      await waitForAnswer(service.store, approval.id, { timeoutMs: query.wait * 1000, signal: request.signal() });
+      if (!(await request.isStillAllowed())) throw unauthorized('This key is revoked or expired.');
+      return approvalView(await approvalOf(request));
+    },
+  }),
+  route({
+    name: 'approve',
+    method: 'POST',
+    path: '/v1/approvals/:id/approve',
+    summary: 'Let a waiting call run, once. With `remember`, also save its `grants`.',
+    roles: APPROVERS,
+    body: z.strictObject({ remember: z.enum(['session', 'always']).optional() }),
+    response: Approval,
+    handle: (request) => answer(request, { approved: true, ...request.body }),
+  }),
+  route({
+    name: 'reject',
+    method: 'POST',
+    path: '/v1/approvals/:id/reject',
+    summary: 'Refuse a waiting call. The model is told the reason.',
+    roles: APPROVERS,
+    body: z.strictObject({ reason: text(10_000).optional() }),
+    response: Approval,
+    handle: (request) => answer(request, { approved: false, ...request.body }),
+  }),
+  route({
+    name: 'listGrants',
+    method: 'GET',
+    path: '/v1/grants',
+    summary: "What has been allowed for a session or always. An agent gets only its user's.",
+    roles: ANY_ROLE,
+    response: z.object({
+      grants: z.array(
+        z
+          .object({
+            id: z.string(),
+            description: z.string(),
+            user: z.string(),
+            workspace: z.string(),
+            scope: z.enum(['session', 'always']),
+            createdAt: Time,
+          })
+          .meta({ id: 'Grant' }),
+      ),
+    }),
+    handle: async ({ service, caller }) => ({
+      grants: (await service.store.approvals.grants()).filter(({ user }) => maySee(caller, user)),
+    }),
+  }),
+  route({
+    name: 'revokeGrant',
+    method: 'DELETE',
+    path: '/v1/grants/:id',
+    summary: 'Take a grant back.',
+    roles: APPROVERS,
+    response: z.object({ id: z.string() }),
+    async handle({ service, caller, param }) {
+      const id = param('id').toLowerCase();
+      if (!ID.test(id) || !(await service.store.approvals.revoke(id, caller.user))) throw notFound('grant');
+      return { id };
+    },
+  }),
+];

@@ -1,0 +1,117 @@
+import { once } from 'node:events';
+import { createServer, type Server as HttpServer } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { resolve } from 'node:path';
+import { getRequestListener } from '@hono/node-server';
+import pino, { type Logger } from 'pino';
+import { SallyportError, systemCode } from '../../core/errors.ts';
+import { readMachine, storePath } from '../../gate/machine.ts';
+import { openSqliteStore } from '../../store/sqlite-store.ts';
+import { createApp } from './app.ts';
+import { HTTP_LIMITS } from './limits.ts';
+import { Metrics } from './metrics.ts';
+import { checkOptions, DEFAULT_PORT, type ServerOptions } from './options.ts';
+import { ROUTES } from './routes/index.ts';
+import { ServedPolicy } from './served-policy.ts';
+import { createService, type Service } from './service.ts';
+import { isLoopback, publicUrl, Site } from './site.ts';
+
+const POLICY_POLL_MS = 1000;
+/** Longer than a load balancer keeps an idle connection, so that it never reuses one that we are closing. */
+const KEEP_ALIVE_MS = 65_000;
+const LOG_BACKLOG_BYTES = 16 * 1024 * 1024;
+
+export interface Server {
+  /** Where it listens. */
+  url: string;
+  /** On the first start with a store, a link that signs an admin in, once. */
+  signInLink: string | undefined;
+  /** Reads the policy again, as a change to its files also does. False if it has a mistake: the old one then stays. */
+  reload(): Promise<boolean>;
+  /** Takes no more requests, lets those under way end, and closes the store. */
+  close(): Promise<void>;
+}
+
+/**
+ * Starts the HTTP service. It rejects if the policy has a mistake, or the store or the port cannot be used.
+ *
+ * @example
+ * const server = await startServer({ port: 8080 });
+ */
+export async function startServer(options: ServerOptions = {}): Promise<Server> {
+  checkOptions(options);
+  const { host = '127.0.0.1', port = DEFAULT_PORT, rateLimit = HTTP_LIMITS.requestsPerSecond } = options;
+  const site = new Site({ ...options, host });
+  const log = openLog(options.logLevel ?? 'info');
+  const metrics = new Metrics();
+  const machine = readMachine();
+  const cwd = resolve(options.cwd ?? '.');
+  const location = options.store === 'memory' ? ':memory:' : resolve(cwd, options.store ?? storePath(machine));
+  const store = await openSqliteStore(location);
+  const stopping = new AbortController();
+  const http = createServer({ requestTimeout: HTTP_LIMITS.bodySeconds * 1000, keepAliveTimeout: KEEP_ALIVE_MS });
+  let following: NodeJS.Timeout | undefined;
+  const stop = async (): Promise<void> => {
+    clearInterval(following);
+    stopping.abort();
+    await drain(http);
+    await store.close();
+  };
+
+  try {
+    const request = { policy: options.policy, folders: [cwd] as [string], guardFiles: [location, `${location}-wal`] };
+    const policy = await ServedPolicy.open({ request, machine, store, log, metrics });
+    const authenticates = options.unsafeNoAuth !== true;
+    const parts = { routes: ROUTES, store, policy, machine, cwd, log, metrics, authenticates };
+    const service = createService(parts, stopping.signal);
+    const { fetch } = createApp(service, site, rateLimit);
+    http.on('request', getRequestListener(fetch, { overrideGlobalObjects: false }));
+    await once(http.listen(port, host), 'listening').catch((error) => {
+      throw new SallyportError('usage', `Port ${port} of ${host} cannot be used (${systemCode(error)}).`);
+    });
+    const bound = http.address() as AddressInfo;
+    const url = urlOf(bound);
+    service.url = options.url === undefined ? url : publicUrl(options.url).href.replace(/\/+$/, '');
+    const signInLink = authenticates ? await service.keys.firstLink(service.url) : undefined;
+    following = setInterval(() => policy.follow(), POLICY_POLL_MS).unref();
+    announce(service, url, isLoopback(bound.address));
+    let stopped: Promise<void> | undefined;
+    const close = (): Promise<void> => {
+      stopped ??= stop().then(() => log.info('Stopped.'));
+      return stopped;
+    };
+    return { url, signInLink, reload: () => policy.reload(), close };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** A slow reader of the log costs lines, never a verdict's time. */
+function openLog(level: string): Logger {
+  const options = { level, formatters: { level: (label: string) => ({ level: label }) } };
+  return pino(options, pino.destination({ dest: 2, sync: false, maxLength: LOG_BACKLOG_BYTES }));
+}
+
+function urlOf({ address, port }: AddressInfo): string {
+  const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+function announce({ log, policy, authenticates, url: outside }: Service, url: string, isLocal: boolean): void {
+  log.info({ url, policy: policy.loaded.digest }, 'Listening.');
+  const who = isLocal && outside === url ? 'Any program on this machine' : 'ANYONE ON THE NETWORK who can reach it';
+  if (!authenticates)
+    log.warn(`The service runs without authentication. ${who} can approve calls and read the record.`);
+  else if (!isLocal && !outside.startsWith('https:'))
+    log.warn('Keys cross the network unencrypted. Put a TLS proxy in front, and name it with --url.');
+}
+
+async function drain(http: HttpServer): Promise<void> {
+  // A connection falls idle when its request ends, and only an idle one is closed.
+  const sweep = setInterval(() => http.closeIdleConnections(), 50);
+  const deadline = setTimeout(() => http.closeAllConnections(), HTTP_LIMITS.shutdownMs);
+  await new Promise((closed) => http.close(closed));
+  clearInterval(sweep);
+  clearTimeout(deadline);
+}
