@@ -1,10 +1,9 @@
-import { resolve } from 'node:path';
 import { SallyportError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { idIn, isLive, type Key, Keys, LINK_HOURS, ROLES, USER_NAME, USER_NAME_RULE } from '../doors/http/keys.ts';
 import { publicUrl } from '../doors/http/site.ts';
 import { readMachine, storePath } from '../gate/machine.ts';
-import { openSqliteStore } from '../store/sqlite-store.ts';
+import { openStore } from '../store/open-store.ts';
 import type { StoreOptions } from './approvals.ts';
 import { withStore } from './open-store.ts';
 import { paint, print, printJson, warn } from './terminal.ts';
@@ -73,7 +72,7 @@ function holderOf(user: string, options: HolderOptions): Pick<Key, 'user' | 'rol
 
 /** Creates the store if need be, so that keys can be made before the first start. */
 async function withKeys<T>(given: string | undefined, use: (keys: Keys) => Promise<T>): Promise<T> {
-  const store = await openSqliteStore(resolve(given ?? storePath(readMachine())));
+  const store = await openStore(given || storePath(readMachine()));
   try {
     return await use(new Keys(store.documents));
   } finally {

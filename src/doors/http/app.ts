@@ -50,6 +50,7 @@ export function createApp(service: Service, site: Site, rateLimit: number): Hono
           param: (name) => context.req.param(name) ?? '',
           signal: () => signalOf(outgoing, service.stopping),
           isStillAllowed: async () => caller.keyId === undefined || service.authenticator.isLive(caller.keyId),
+          refusalFor: (error) => refusalFor(error, route, service),
           decided: (verdict) => exchange.decided(verdict),
         }),
       );
@@ -58,8 +59,8 @@ export function createApp(service: Service, site: Site, rateLimit: number): Hono
         for (const [name, value] of Object.entries(HEADERS)) outgoing.setHeader(name, value);
       return result;
     } catch (error) {
-      const { status, type, message, headers } = await refusalFor(error, route, service);
-      return sendJson(outgoing, status, { error: { message, type } }, headers);
+      const { status, body, headers } = await refusalFor(error, route, service);
+      return sendJson(outgoing, status, body, headers);
     }
   }
 

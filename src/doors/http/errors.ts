@@ -29,6 +29,10 @@ export class ApiError extends Error {
     this.status = STATUS[type];
     this.headers = headers;
   }
+
+  get body(): { error: { message: string; type: ErrorType } } {
+    return { error: { message: this.message, type: this.type } };
+  }
 }
 
 /** What belongs to another user gets this too, so that nobody learns that it exists. */

@@ -2,6 +2,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import type { z } from 'zod';
 import type { Verdict } from '../../core/verdict.ts';
+import type { ApiError } from './errors.ts';
 import type { Role } from './keys.ts';
 import type { Service } from './service.ts';
 
@@ -32,6 +33,8 @@ export interface RouteRequest<Body = unknown, Query = unknown> {
   isStillAllowed(): Promise<boolean>;
   /** Counts a verdict, and puts it in this request's log line and span. */
   decided(verdict: Verdict): void;
+  /** What a caller may be told of an error, for a response that has begun. The rest is logged. */
+  refusalFor(error: unknown): Promise<ApiError>;
   /** For headers. Its body has been read if the route has a `body`. */
   context: Context<{ Bindings: HttpBindings }>;
 }

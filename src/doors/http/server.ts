@@ -6,7 +6,7 @@ import { getRequestListener } from '@hono/node-server';
 import pino, { type Logger } from 'pino';
 import { SallyportError, systemCode } from '../../core/errors.ts';
 import { readMachine, storePath } from '../../gate/machine.ts';
-import { openSqliteStore } from '../../store/sqlite-store.ts';
+import { openStore, storeFile } from '../../store/open-store.ts';
 import { createApp } from './app.ts';
 import { HTTP_LIMITS } from './limits.ts';
 import { Metrics } from './metrics.ts';
@@ -17,6 +17,7 @@ import { createService, type Service } from './service.ts';
 import { isLoopback, publicUrl, Site } from './site.ts';
 
 const POLICY_POLL_MS = 1000;
+const INDEX_EVERY_MS = 5000;
 /** Longer than a load balancer keeps an idle connection, so that it never reuses one that we are closing. */
 const KEEP_ALIVE_MS = 65_000;
 const LOG_BACKLOG_BYTES = 16 * 1024 * 1024;
@@ -46,20 +47,25 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   const metrics = new Metrics();
   const machine = readMachine();
   const cwd = resolve(options.cwd ?? '.');
-  const location = options.store === 'memory' ? ':memory:' : resolve(cwd, options.store ?? storePath(machine));
-  const store = await openSqliteStore(location);
+  const location = options.store || storePath(machine);
+  const file = storeFile(location, cwd);
+  const store = await openStore(file ?? location);
   const stopping = new AbortController();
   const http = createServer({ requestTimeout: HTTP_LIMITS.bodySeconds * 1000, keepAliveTimeout: KEEP_ALIVE_MS });
-  let following: NodeJS.Timeout | undefined;
+  const chores: NodeJS.Timeout[] = [];
   const stop = async (): Promise<void> => {
-    clearInterval(following);
+    chores.forEach(clearInterval);
     stopping.abort();
     await drain(http);
     await store.close();
   };
 
   try {
-    const request = { policy: options.policy, folders: [cwd] as [string], guardFiles: [location, `${location}-wal`] };
+    const request = {
+      policy: options.policy,
+      folders: [cwd] as [string],
+      guardFiles: file ? [file, `${file}-wal`] : [],
+    };
     const policy = await ServedPolicy.open({ request, machine, store, log, metrics });
     const authenticates = options.unsafeNoAuth !== true;
     const parts = { routes: ROUTES, store, policy, machine, cwd, log, metrics, authenticates };
@@ -73,7 +79,12 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     const url = urlOf(bound);
     service.url = options.url === undefined ? url : publicUrl(options.url).href.replace(/\/+$/, '');
     const signInLink = authenticates ? await service.keys.firstLink(service.url) : undefined;
-    following = setInterval(() => policy.follow(), POLICY_POLL_MS).unref();
+    // A failure shows in the health check, and the next query catches up anyway.
+    const index = (): Promise<void> => store.audit.catchUp().catch(() => {});
+    chores.push(
+      setInterval(() => policy.follow(), POLICY_POLL_MS),
+      setInterval(index, INDEX_EVERY_MS),
+    );
     announce(service, url, isLoopback(bound.address));
     let stopped: Promise<void> | undefined;
     const close = (): Promise<void> => {

@@ -5,6 +5,7 @@ import type { Pipeline } from '../../gate/gate.ts';
 import type { Machine } from '../../gate/machine.ts';
 import type { Store } from '../../store/store.ts';
 import { Authenticator } from './authentication.ts';
+import { Feed } from './feed.ts';
 import { Keys } from './keys.ts';
 import type { Metrics } from './metrics.ts';
 import { Recent } from './recent.ts';
@@ -13,7 +14,7 @@ import type { ServedPolicy } from './served-policy.ts';
 
 const PROBE_EVERY_MS = 500;
 const PROBE_TIMEOUT_MS = 2000;
-const SESSION_IDLE_MS = 8 * 3_600_000;
+const SESSION_IDLE_MS = 3_600_000;
 const SESSION_TOUCH_MS = 60_000;
 
 export interface ServiceParts {
@@ -33,6 +34,7 @@ export interface Service extends ServiceParts {
   url: string;
   keys: Keys;
   authenticator: Authenticator;
+  feed: Feed;
   /** Of the policy now in force, so do not keep it beyond a request. */
   readonly pipeline: Pipeline;
   /** Aborts when the service begins to stop. */
@@ -61,6 +63,7 @@ export function createService(parts: ServiceParts, stopping: AbortSignal): Servi
     url: '',
     keys,
     authenticator: new Authenticator(keys),
+    feed: new Feed(store.audit),
     get pipeline() {
       return policy.pipeline;
     },

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { SallyportError } from '../../../core/errors.ts';
 import { answerRequest } from '../../../gate/answers.ts';
-import { waitForAnswer } from '../../../gate/review.ts';
 import type { StoredAnswer, StoredApproval } from '../../../store/approvals.ts';
 import { Approval, approvalView } from '../approval-view.ts';
 import { unauthorized } from '../authentication.ts';
@@ -54,12 +53,17 @@ export const approvalRoutes: Route[] = [
     response: Approval,
     holds: true,
     async handle(request) {
-      const { service, query } = request;
-      const approval = approvalView(await approvalOf(request));
-      if (query.wait === 0 || approval.status !== 'pending') return approval;
-      await waitForAnswer(service.store, approval.id, { timeoutMs: query.wait * 1000, signal: request.signal() });
-      if (!(await request.isStillAllowed())) throw unauthorized('This key is revoked or expired.');
-      return approvalView(await approvalOf(request));
+      const { feed } = request.service;
+      const signal = request.signal();
+      const deadline = performance.now() + request.query.wait * 1000;
+      for (let mark = ''; ; mark = await feed.mark()) {
+        const approval = approvalView(await approvalOf(request));
+        const left = deadline - performance.now();
+        if (approval.status !== 'pending' || left <= 0 || signal.aborted) return approval;
+        await feed.grownSince(mark, Math.min(left, HTTP_LIMITS.keyCacheMs), signal);
+        if (signal.aborted) return approval;
+        if (!(await request.isStillAllowed())) throw unauthorized('This key is revoked or expired.');
+      }
     },
   }),
   route({

@@ -1,5 +1,7 @@
 import type { Route } from '../route.ts';
 import { approvalRoutes } from './approvals.ts';
+import { auditRoutes } from './audit.ts';
+import { eventRoutes } from './events.ts';
 import { gateRoutes } from './gate.ts';
 import { keyRoutes } from './keys.ts';
 import { operationRoutes } from './operations.ts';
@@ -8,6 +10,8 @@ import { operationRoutes } from './operations.ts';
 export const ROUTES: Route[] = [
   ...gateRoutes,
   ...approvalRoutes,
+  ...auditRoutes,
+  ...eventRoutes,
   ...keyRoutes,
   ...operationRoutes,
   // Paths with a `*` are tried last, and never under /v1.
