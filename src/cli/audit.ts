@@ -4,12 +4,13 @@ import { STRICTNESS } from '../core/verdict.ts';
 import { fields } from '../doors/mcp/message.ts';
 import type { DecisionPayload } from '../gate/audit-entries.ts';
 import { matchesWildcard } from '../inspect/glob.ts';
-import { type RecordedCall, recordedCalls } from '../store/calls.ts';
+import { CallJoiner, type RecordedCall } from '../store/calls.ts';
+import type { Store } from '../store/store.ts';
 import { passOf } from '../tools/sql/answers.ts';
 import { withStore } from './open-store.ts';
-import { paint, print, printJson, printPatiently } from './terminal.ts';
+import { paint, print, printJson, printPatiently, progress } from './terminal.ts';
 
-type Filters = Partial<Record<'decision' | 'tool' | 'rule' | 'session' | 'user', string>>;
+type Filters = Partial<Record<'decision' | 'tool' | 'rule' | 'session' | 'user' | 'door', string>>;
 type Call = RecordedCall & Partial<DecisionPayload>;
 
 export interface AuditOptions extends Filters {
@@ -20,6 +21,11 @@ export interface AuditOptions extends Filters {
   jsonl?: boolean;
 }
 
+/** The newest rows are read directly, which is quickest when matches are common. A longer search uses the index. */
+const SCANNED_ROWS = 5000;
+const LARGEST_PAGE = 1000;
+/** Replicas' clocks differ, so their rows are only nearly in order of time. */
+const CLOCK_SKEW_MS = 300_000;
 const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 export async function listAudit(options: AuditOptions): Promise<number> {
@@ -27,24 +33,44 @@ export async function listAudit(options: AuditOptions): Promise<number> {
   if (options.decision && !Object.hasOwn(STRICTNESS, options.decision.toLowerCase()))
     throw new SallyportError('usage', '--decision takes allow, review or deny.');
   const since = options.since === undefined ? '' : startTime(options.since);
+  const limit = Number(options.limit);
   const calls: Call[] = [];
-  let count = 0;
-  await withStore(options.store, (store) =>
-    store.snapshot(async (rows) => {
-      for await (const call of recordedCalls(rows({ newestFirst: true }))) {
-        if (call.time < since) break;
-        if (!matches(call, options)) continue;
-        if (options.jsonl) await printPatiently(JSON.stringify(call));
-        else calls.push(call);
-        if (++count === Number(options.limit)) break;
-      }
-    }),
-  );
+  const streams = options.jsonl && (limit === 0 || limit > LARGEST_PAGE);
+  await withStore(options.store, async (store) => {
+    const found = (call: Call): unknown => (streams ? printPatiently(JSON.stringify(call)) : calls.push(call));
+    if (await scan(store, options, since, found)) return;
+    progress('Updating the index');
+    const { decision, tool, rule, session, user, door } = options;
+    const page = await store.audit.calls({ decision, tool, rule, session, user, door, since }, { limit }).finally(() => progress(''));
+    calls.splice(0, calls.length, ...page.calls);
+  });
+  if (options.jsonl) {
+    for (const call of calls) await printPatiently(JSON.stringify(call));
+    return 0;
+  }
   calls.reverse();
   if (options.json) printJson(calls);
-  else if (count === 0 && !options.jsonl) print('No recorded call matches.');
+  else if (calls.length === 0) print('No recorded call matches.');
   else for (const call of calls) await printPatiently(describeCall(call));
   return 0;
+}
+
+/** Goes through the record itself, newest first. Returns false if it gave up because the index will be quicker. */
+function scan(store: Store, options: AuditOptions, since: string, found: (call: Call) => unknown): Promise<boolean> {
+  const limit = Number(options.limit);
+  return store.snapshot(async (rows) => {
+    const joiner = new CallJoiner();
+    let [read, count] = [0, 0];
+    for await (const row of rows({ newestFirst: true })) {
+      if (++read > SCANNED_ROWS && limit > 0 && limit <= LARGEST_PAGE) return false;
+      const call = joiner.add(row);
+      if (call && Date.parse(call.time) + CLOCK_SKEW_MS < Date.parse(since)) break;
+      if (!call || call.time < since || !matches(call, options)) continue;
+      await found(call);
+      if (++count === limit) break;
+    }
+    return true;
+  });
 }
 
 function startTime(text: string): string {
@@ -61,13 +87,14 @@ function startTime(text: string): string {
   return date.toISOString();
 }
 
-function matches(call: Call, { decision, tool, rule, session, user }: Filters): boolean {
+function matches(call: Call, { decision, tool, rule, session, user, door }: Filters): boolean {
   return (
     (!decision || call.decision === decision.toLowerCase()) &&
     (!tool || matchesWildcard(tool.toLowerCase(), call.tool?.toLowerCase() ?? '')) &&
     (!rule || (call.findings ?? []).some(({ ruleId }) => matchesWildcard(rule, ruleId))) &&
     (!session || call.session === session) &&
-    (!user || call.user === user)
+    (!user || call.user === user) &&
+ (!door || call.door === door)
   );
 }
 

@@ -14,25 +14,25 @@ export interface RecordedCall extends Record<string, unknown> {
 }
 
 /** Joins rows, newest first, into calls. */
-export async function* recordedCalls(rowsNewestFirst: AsyncIterable<AuditRow>): AsyncGenerator<RecordedCall> {
-  const later = new Map<string, object>();
-  for await (const { type, call, time, payload } of rowsNewestFirst) {
+export class CallJoiner {
+  readonly #later = new Map<string, object>();
+
+  /** Returns a call when the row is its decision. */
+  add({ type, call, time, payload }: AuditRow): RecordedCall | undefined {
     const data = readPayload(payload);
+    const later = this.#later.get(call);
     if (type === 'decision') {
-      yield { id: call, time, ...(data ?? { erased: true }), ...later.get(call) };
-      later.delete(call);
-    } else if (call !== '' && data) {
-      later.set(call, {
-        [type]: data,
-        ...(type === 'claim' && { outcome: { status: 'unknown' } }),
-        ...later.get(call),
-      });
+      this.#later.delete(call);
+      return { id: call, time, ...(data ?? { erased: true }), ...later };
     }
+    if (call !== '' && data)
+      this.#later.set(call, { [type]: data, ...(type === 'claim' && { outcome: { status: 'unknown' } }), ...later });
+    return undefined;
   }
 }
 
 /** A damaged payload must not hide the other rows; verifying reports it. */
-function readPayload(payload: string | null): object | undefined {
+export function readPayload(payload: string | null): Record<string, unknown> | undefined {
   try {
     const data = JSON.parse(payload ?? '');
     const { findings = [], tool = '', decision = '' } = data;

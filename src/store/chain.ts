@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { sha256 } from '../core/digest.ts';
+import type { StreamHead } from './store.ts';
+import { toStored } from './stored-text.ts';
 
 /** Part of every hash, so that a later format can never be mistaken for this one. */
 const CHAIN_VERSION = 1;
@@ -30,6 +32,8 @@ export interface AuditRow {
   hash: string;
 }
 
+export const ROW_COLUMNS = ['stream', 'seq', 'time', 'type', 'call', 'payload', 'salt', 'digest', 'previous', 'hash'] as const;
+
 export function payloadDigest(salt: string, payload: string): string {
   return sha256(salt + payload);
 }
@@ -41,21 +45,27 @@ export function rowHash(row: Omit<AuditRow, 'hash'>): string {
   );
 }
 
-export function nextRow(head: { stream: string; seq: number; hash: string }, entry: AuditEntry, now: Date): AuditRow {
+export function nextRow(head: StreamHead, entry: AuditEntry, now: Date): AuditRow {
   // UUIDs come from a buffer, where randomBytes makes a native call for each row.
   const salt = randomUUID().replaceAll('-', '');
   const payload = JSON.stringify(entry.payload);
-  const { type, call } = entry;
   const row = {
     stream: head.stream,
     seq: head.seq + 1,
     time: now.toISOString(),
-    type,
-    call,
+    type: entry.type,
+    call: toStored(entry.call),
     payload,
     salt,
     digest: payloadDigest(salt, payload),
     previous: head.hash,
   };
   return { ...row, hash: rowHash(row) };
+}
+
+export function nextRows(from: StreamHead, entries: AuditEntry[], now: Date): { rows: AuditRow[]; head: StreamHead } {
+  const rows: AuditRow[] = [];
+  for (const entry of entries) rows.push(nextRow(rows.at(-1) ?? from, entry, now));
+  const { stream, seq, hash } = rows.at(-1) ?? from;
+  return { rows, head: { stream, seq, hash } };
 }

@@ -19,5 +19,5 @@ export function storeFile(location: string, cwd = '.'): string | undefined {
 export async function openStore(location: string): Promise<Store> {
   const file = isMemory(location) ? IN_MEMORY : storeFile(location);
   if (file !== undefined) return openSqliteStore(file);
-  throw new SallyportError('store', 'This build has no PostgreSQL store.');
+  return (await import('./postgres-store.ts')).openPostgresStore(location.trim());
 }

@@ -2,46 +2,14 @@ import { chmodSync, closeSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type Database from 'libsql';
 import { SallyportError, systemCode } from '../core/errors.ts';
+import { MIGRATIONS } from './sqlite-schema.ts';
 
 export const IN_MEMORY = ':memory:';
 const BUSY_MILLISECONDS = 8000;
 /** Each process that opens the store reads the whole log. */
 const LOG_BYTES = 512 * 1024;
-
-/** Item N takes a store from format N to N + 1. Released items never change. */
-const MIGRATIONS = [
-  `CREATE TABLE audit (
-     id INTEGER PRIMARY KEY, stream TEXT NOT NULL, seq INTEGER NOT NULL, time TEXT NOT NULL, type TEXT NOT NULL,
-     call TEXT NOT NULL, payload TEXT, salt TEXT, digest TEXT NOT NULL, previous TEXT NOT NULL, hash TEXT NOT NULL,
-     UNIQUE (stream, seq));
-   CREATE TABLE streams (stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL) WITHOUT ROWID;
-   CREATE TABLE open_calls (
-     ticket TEXT PRIMARY KEY, digest TEXT NOT NULL, call_id TEXT, answer TEXT NOT NULL, provenance TEXT NOT NULL,
-     opened INTEGER NOT NULL) WITHOUT ROWID;
-   CREATE INDEX open_calls_by_digest ON open_calls (digest, call_id);
-   CREATE TABLE sessions (session TEXT PRIMARY KEY, folder TEXT NOT NULL, started INTEGER NOT NULL) WITHOUT ROWID;
-   CREATE TABLE idle_sessions (key TEXT PRIMARY KEY, session TEXT NOT NULL, used INTEGER NOT NULL) WITHOUT ROWID;
-   CREATE TABLE sightings (
-     key TEXT NOT NULL, source TEXT NOT NULL, session TEXT NOT NULL, user TEXT NOT NULL, workspace TEXT NOT NULL,
-     call TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (key, source)) WITHOUT ROWID;
-   CREATE TABLE approvals (
-     id TEXT PRIMARY KEY, digest TEXT NOT NULL, status TEXT NOT NULL, created INTEGER NOT NULL, expires INTEGER NOT NULL,
-     request TEXT NOT NULL, reason TEXT, raised_by TEXT NOT NULL, taken_by TEXT);
-   CREATE INDEX approvals_by_digest ON approvals (digest);
-   CREATE INDEX approvals_by_status ON approvals (status, expires);
-   CREATE INDEX approvals_by_taker ON approvals (taken_by);
-   CREATE TABLE grants (
-     id TEXT NOT NULL UNIQUE, holder TEXT NOT NULL, session TEXT NOT NULL, key TEXT NOT NULL, description TEXT NOT NULL,
-     user TEXT NOT NULL, workspace TEXT NOT NULL, approval TEXT NOT NULL, created INTEGER NOT NULL,
-     PRIMARY KEY (holder, session, key));
-   CREATE TABLE pins (server TEXT NOT NULL, tool TEXT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (server, tool));
-   CREATE TRIGGER audit_is_append_only BEFORE UPDATE ON audit
-     WHEN NEW.payload IS NOT NULL OR NEW.hash IS NOT OLD.hash
-     BEGIN SELECT RAISE(ABORT, 'audit rows are append-only'); END;`,
-  `CREATE TABLE documents (
-     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, user TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL,
-     revision INTEGER NOT NULL, UNIQUE (kind, user, key));`,
-];
+/** Filters make many different statements. */
+const KEPT_STATEMENTS = 500;
 
 /** One connection, with its statements prepared once. */
 export class SqliteDatabase {
@@ -123,6 +91,7 @@ export class SqliteDatabase {
   }
 
   #statement(sql: string): Database.Statement {
+    if (this.#statements.size > KEPT_STATEMENTS) this.#statements.clear();
     const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
     this.#statements.set(sql, statement);
     return statement;

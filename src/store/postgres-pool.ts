@@ -1,0 +1,110 @@
+import { unescape as percentDecoded } from 'node:querystring';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Pool, PoolClient, QueryResult } from 'pg';
+import { messageOf, SallyportError, systemCode } from '../core/errors.ts';
+
+const CONNECT_MS = 3000;
+/** The server gives up first, so that what it has not answered does not commit much later. */
+const GRACE_MS = 1000;
+/** bigint, integer and numeric. */
+const NUMBER_TYPES = [20, 23, 1700];
+
+/** A name makes the server plan the statement only once. */
+export type Query = (text: string, values?: unknown[], name?: string) => Promise<QueryResult>;
+
+/** What the driver threw, without the password. It has no `cause`, since that may hold the URL. */
+export class PostgresError extends SallyportError {
+  readonly sqlState: string | undefined;
+
+  constructor(error: unknown, passwords: string[]) {
+    const reason = passwords.reduce((text, one) => text.replaceAll(one, '***'), messageOf(error) || String(systemCode(error)));
+    super('store', `The PostgreSQL store cannot be used: ${reason}`);
+    this.sqlState = systemCode(error);
+  }
+}
+
+function passwordsIn(url: string): string[] {
+  const [, authority = '', rest = ''] = /^\w+:\/\/([^/?#]*)(.*)$/s.exec(url) ?? [];
+  // Part of such a password would be taken for the host or the database, and so be shown.
+  if (rest.includes('@'))
+    throw new SallyportError('usage', "In the store's URL, write / ? # and @ in a name or password as %2F %3F %23 and %40.");
+  const written = [/:(.*)@/s.exec(authority)?.[1], /[?&]password=([^&]*)/.exec(rest)?.[1], process.env.PGPASSWORD];
+  return written.flatMap((password) => (password ? [password, percentDecoded(password)] : []));
+}
+
+async function driver(): Promise<typeof import('pg').default> {
+  try {
+    return (await import('pg')).default;
+  } catch (cause) {
+    if (!systemCode(cause)?.endsWith('MODULE_NOT_FOUND')) throw cause;
+    throw new SallyportError('store', 'A PostgreSQL store needs the package pg. Run: npm install pg', { cause });
+  }
+}
+
+/** Connections on which every wait has an end. One that fails is dropped, and the next use makes another. */
+export class PostgresPool {
+  readonly #pool: Pool;
+  readonly #passwords: string[];
+  readonly #timeoutMs: number;
+  readonly #prepared = new WeakSet<PoolClient>();
+
+  private constructor(pool: Pool, passwords: string[], timeoutMs: number) {
+    this.#pool = pool;
+    this.#passwords = passwords;
+    this.#timeoutMs = timeoutMs;
+    // Whoever uses a connection hears of its loss from their query.
+    pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  }
+
+  static async create(url: string, size: number, timeoutMs: number): Promise<PostgresPool> {
+    const passwords = passwordsIn(url);
+    const pg = await driver();
+    const pool = new pg.Pool({
+      connectionString: url,
+      max: size,
+      allowExitOnIdle: true,
+      keepAlive: true,
+      connectionTimeoutMillis: CONNECT_MS,
+      query_timeout: timeoutMs + GRACE_MS,
+      fallback_application_name: 'sallyport',
+      // The application's own type parsers must not change what the store reads.
+      types: { getTypeParser: (type: number) => (NUMBER_TYPES.includes(type) ? Number : String) },
+    });
+    return new PostgresPool(pool, passwords, timeoutMs);
+  }
+
+  /** If `work` fails, its connection is closed, which undoes its transaction. */
+  async use<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    const client = await this.#attempt(() => this.#pool.connect());
+    const query: Query = (text, values = [], name) => this.#attempt(() => client.query({ text, values, ...(name && { name }) }));
+    try {
+      if (!this.#prepared.has(client)) await query(this.#settings());
+      this.#prepared.add(client);
+      const result = await work(query);
+      client.release();
+      return result;
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.race([this.#pool.end(), sleep(CONNECT_MS, undefined, { ref: false })]);
+  }
+
+  async #attempt<T>(action: () => Promise<T>): Promise<T> {
+    try {
+      return await action();
+    } catch (error) {
+      throw new PostgresError(error, this.#passwords);
+    }
+  }
+
+  /** A replica that freezes in a transaction loses its locks, and a commit waits for the disk whatever the default. */
+  #settings(): string {
+    return `SET search_path = sallyport; SET jit = off; SET default_transaction_isolation = 'read committed';
+      SET statement_timeout = ${this.#timeoutMs}; SET idle_in_transaction_session_timeout = 10000;
+      SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
+  }
+}

@@ -1,0 +1,142 @@
+import { SallyportError } from '../core/errors.ts';
+import type { AuditEntry } from './chain.ts';
+import { PostgresError, PostgresPool, type Query } from './postgres-pool.ts';
+import { migrate } from './postgres-schema.ts';
+import { appendAt, takeFreeStream, takeStream } from './postgres-streams.ts';
+import { SqlStore } from './sql-store.ts';
+import { type Database, Recorded, type Step, type Steps, type WriteOptions } from './steps.ts';
+import type { Store, StreamHead } from './store.ts';
+import { fromStored, storedValue } from './stored-text.ts';
+
+const DEADLOCK = '40P01';
+const ATTEMPTS = 3;
+/** A statement takes at most 65,535 values. */
+const ROWS_PER_INSERT = 4000;
+
+export interface PostgresOptions {
+  now?: () => Date;
+  /** How long a statement on the path of a decision may take. */
+  timeoutMs?: number;
+}
+
+export async function openPostgresStore(url: string, { now = () => new Date(), timeoutMs = 4000 }: PostgresOptions = {}): Promise<Store> {
+  const db = new Postgres(await PostgresPool.create(url, 8, timeoutMs), await PostgresPool.create(url, 4, timeoutMs * 8), now);
+  try {
+    await db.write(migrate, { slow: true });
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+  return new SqlStore(db, now);
+}
+
+class Postgres implements Database {
+  readonly isRemote = true;
+  readonly tidyEvery = 512;
+  onRecorded: Database['onRecorded'] = () => {};
+  readonly #quick: PostgresPool;
+  readonly #slow: PostgresPool;
+  readonly #now: () => Date;
+  /** Where this process last left streams. Each is only a guess, which saves round trips when it is right. */
+  readonly #heads: StreamHead[] = [];
+
+  constructor(quick: PostgresPool, slow: PostgresPool, now: () => Date) {
+    this.#quick = quick;
+    this.#slow = slow;
+    this.#now = now;
+  }
+
+  read<T>(steps: Steps<T>, { slow = false }: WriteOptions = {}): Promise<T> {
+    return (slow ? this.#slow : this.#quick).use((query) => follow(query, steps, new Recorded()));
+  }
+
+  async write<T>(work: () => Steps<T>, { slow = false }: WriteOptions = {}): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await (slow ? this.#slow : this.#quick).use((query) => this.#transact(query, work()));
+      } catch (error) {
+        // Only a deadlock is sure to have changed nothing.
+        if (!(error instanceof PostgresError && error.sqlState === DEADLOCK) || attempt === ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  snapshot<T>(use: (read: Database['read']) => Promise<T>): Promise<T> {
+    return this.#slow.use(async (query) => {
+      // Its reader may be a pager, with a person at it.
+      await query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0');
+      const result = await use((steps) => follow(query, steps, new Recorded()));
+      await query('COMMIT');
+      return result;
+    });
+  }
+
+  /** Old row versions go when the server next vacuums. */
+  async scrub(): Promise<void> {}
+
+  async close(): Promise<void> {
+    await Promise.all([this.#quick.close(), this.#slow.close()]);
+  }
+
+  /** It begins only when it must, so work that just records is one statement. */
+  async #transact<T>(query: Query, steps: Steps<T>): Promise<T> {
+    let begun = false;
+    const inside: Query = async (...statement) => {
+      if (!begun) await query('BEGIN');
+      begun = true;
+      return query(...statement);
+    };
+    const recorded = new Recorded();
+    const result = await follow(inside, steps, recorded);
+    const added: [StreamHead, number][] = [];
+    for (const [stream, entries] of recorded) {
+      const guess = stream === undefined ? this.#heads.pop() : undefined;
+      const head = guess && (await appendAt(query, guess, entries, this.#now()));
+      added.push([head ?? (await this.#appendLocked(inside, stream, entries)), entries.length]);
+    }
+    if (begun) await query('COMMIT');
+    for (const [head, rows] of added) {
+      const known = this.#heads.findIndex(({ stream }) => stream === head.stream);
+      if (known >= 0) this.#heads[known] = head;
+      else if (recorded.has(undefined)) this.#heads.push(head);
+      this.onRecorded(head.seq - rows, head.seq);
+    }
+    return result;
+  }
+
+  async #appendLocked(query: Query, stream: string | undefined, entries: AuditEntry[]): Promise<StreamHead> {
+    const from = await (stream === undefined ? takeFreeStream(query) : takeStream(query, stream));
+    const head = from && (await appendAt(query, from, entries, this.#now()));
+    if (!head) throw new SallyportError('store', 'A stream of the record has lost its head. Run: sallyport audit verify');
+    return head;
+  }
+}
+
+async function follow<T>(query: Query, steps: Steps<T>, recorded: Recorded): Promise<T> {
+  let next = steps.next();
+  while (!next.done) next = steps.next(next.value.kind === 'record' ? recorded.add(next.value) : await take(query, next.value));
+  return next.value;
+}
+
+async function take(query: Query, step: Exclude<Step, { kind: 'record' }>): Promise<unknown> {
+  if (step.kind === 'lock') return query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`sallyport ${step.name}`]);
+  if (step.kind === 'insert') {
+    let changed = 0;
+    for (let from = 0; from < step.rows.length; from += ROWS_PER_INSERT) {
+      const rows = step.rows.slice(from, from + ROWS_PER_INSERT);
+      const sql = `INSERT INTO ${step.into} VALUES ${rows.map((row) => `(${row.map(() => '?')})`)} ${step.onConflict}`;
+      changed += (await query(numbered(sql), rows.flat().map(storedValue))).rowCount ?? 0;
+    }
+    return changed;
+  }
+  const sql = numbered(step.kind === 'audit' ? `SELECT * FROM audit ${step.sql}` : step.sql);
+  const { rows, rowCount } = await query(sql, step.values.map(storedValue));
+  if (step.kind === 'run') return rowCount ?? 0;
+  if (step.kind === 'get') return fromStored(rows[0]);
+  return step.kind === 'all' ? rows.map(fromStored) : rows;
+}
+
+function numbered(sql: string): string {
+  let count = 0;
+  return sql.replaceAll('IN (?)', '= ANY (?)').replaceAll('?', () => `$${++count}`);
+}

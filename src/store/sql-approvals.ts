@@ -1,0 +1,165 @@
+import { randomBytes } from 'node:crypto';
+import { SallyportError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { ApprovalStore, Attempt, Claim, Grant, GrantHolder, StoredAnswer, StoredApproval } from './approvals.ts';
+import { DAY } from './call-writes.ts';
+import { all, type Database, get, insert, lock, record, run, type Steps } from './steps.ts';
+
+/** No host says when a session ends. */
+const SESSION_GRANT_MS = DAY;
+
+interface Row extends Omit<StoredApproval, 'request' | 'reason'> {
+  request: string;
+  reason: string | null;
+  raised_by: string;
+  taken_by: string | null;
+}
+
+const newId = (): string => randomBytes(5).toString('hex');
+
+function fromRow({ id, digest, status, created, expires, request, reason }: Row): StoredApproval {
+  return { id, digest, status, created, expires, request: JSON.parse(request), reason: reason ?? undefined };
+}
+
+export class SqlApprovals implements ApprovalStore {
+  readonly #db: Database;
+  readonly #now: () => number;
+
+  constructor(db: Database, now: () => number) {
+    this.#db = db;
+    this.#now = now;
+  }
+
+  claim(attempt: Attempt): Promise<Claim> {
+    return this.#db.write(() => claim(attempt, this.#now), { flushed: true });
+  }
+
+  async isRejected(digest: string, ticket: string): Promise<boolean> {
+    return (await this.#db.read(candidate({ digest, ticket }, this.#now())))?.status === 'rejected';
+  }
+
+  async find(id: string): Promise<StoredApproval | undefined> {
+    const row = await this.#db.read(get<Row>('SELECT * FROM approvals WHERE id = ?', id));
+    return row && fromRow(row);
+  }
+
+  async pending(): Promise<StoredApproval[]> {
+    const sql = "SELECT * FROM approvals WHERE status = 'pending' AND expires > ? ORDER BY created, rowid";
+    return (await this.#db.read(all<Row>(sql, this.#now()))).map(fromRow);
+  }
+
+  answer(id: string, given: StoredAnswer): Promise<boolean> {
+    return this.#db.write(() => answer(id, given, this.#now), { flushed: true });
+  }
+
+  async grantedKeys({ key, session = '' }: GrantHolder): Promise<Set<string>> {
+    const sql = "SELECT key FROM grants WHERE holder = ? AND (session = '' OR (session = ? AND created > ?))";
+    const rows = await this.#db.read(all<{ key: string }>(sql, key, session, this.#now() - SESSION_GRANT_MS));
+    return new Set(rows.map((row) => row.key));
+  }
+
+  async grants(): Promise<Grant[]> {
+    const sql = "SELECT * FROM grants WHERE session = '' OR created > ? ORDER BY created";
+    const rows = await this.#db.read(all<Grant & { session: string; created: number }>(sql, this.#now() - SESSION_GRANT_MS));
+    return rows.map(({ id, description, user, workspace, session, created }) => ({
+      id,
+      description,
+      user,
+      workspace,
+      scope: session === '' ? 'always' : 'session',
+      createdAt: new Date(created).toISOString(),
+    }));
+  }
+
+  revoke(id: string, by: string): Promise<boolean> {
+    return this.#db.write(() => revoke(id, by), { flushed: true });
+  }
+}
+
+export function* sweepApprovals(now: number): Steps<void> {
+  yield* run('DELETE FROM approvals WHERE expires < ?', now - DAY);
+  yield* run("DELETE FROM grants WHERE session != '' AND created < ?", now - SESSION_GRANT_MS);
+}
+
+function* claim(attempt: Attempt, now: () => number): Steps<Claim> {
+  // Where there is no request yet, there is no row to lock.
+  yield* lock('approval', attempt.digest);
+  const row = yield* candidate(attempt, now());
+  if (row) return { state: yield* take(row, attempt, now()), approval: fromRow(row) };
+  if (attempt.awaited) throw new SallyportError('store', 'the request is no longer in the store');
+  return { state: 'raised', approval: yield* raise(attempt, now()) };
+}
+
+function* answer(id: string, { approved, by, reason, remember }: StoredAnswer, now: () => number): Steps<boolean> {
+  const row = yield* locked('id = ?', id);
+  if (row?.status !== 'pending' || row.expires <= now()) return false;
+  yield* run('UPDATE approvals SET status = ?, reason = ? WHERE id = ?', approved ? 'approved' : 'rejected', reason, id);
+  const grants = approved && remember ? yield* grant(fromRow(row), remember, now()) : undefined;
+  yield* record({ type: 'review', call: row.raised_by, payload: { approval: id, approved, by, reason, grants } });
+  return true;
+}
+
+function* revoke(id: string, by: string): Steps<boolean> {
+  const found = yield* get<{ approval: string; description: string }>('SELECT * FROM grants WHERE id = ? FOR UPDATE', id);
+  if (!found) return false;
+  yield* run('DELETE FROM grants WHERE id = ?', id);
+  // The grant let the call through, so the approval that came with it may still be unused.
+  yield* run("UPDATE approvals SET expires = 0 WHERE id = ? AND status = 'approved'", found.approval);
+  yield* record({ type: 'revocation', call: '', payload: { grant: id, description: found.description, by } });
+  return true;
+}
+
+function locked(condition: string, ...values: unknown[]): Steps<Row | undefined> {
+  return get<Row>(`SELECT * FROM approvals WHERE ${condition} FOR UPDATE`, ...values);
+}
+
+function* candidate({ awaited, ticket, digest }: Pick<Attempt, 'awaited' | 'ticket' | 'digest'>, now: number): Steps<Row | undefined> {
+  if (awaited) return yield* locked('id = ?', awaited);
+  return (yield* locked('taken_by = ?', ticket)) ?? (yield* locked('digest = ? AND taken_by IS NULL AND expires > ?', digest, now));
+}
+
+function* take(row: Row, { ticket, digest, starts }: Attempt, now: number): Steps<Claim['state']> {
+  const mark = (status: string): Steps<number> => run('UPDATE approvals SET status = ?, taken_by = ? WHERE id = ?', status, ticket, row.id);
+  if (row.status === 'rejected') {
+    // Once the model has been told, the same call is a new request, so a person can change their mind.
+    if (row.taken_by === null) yield* mark('rejected');
+    return 'rejected';
+  }
+  if (row.status === 'started' || (row.taken_by ?? ticket) !== ticket) return 'used';
+  if (row.digest !== digest) return 'changed';
+  if (row.expires <= now && (starts || row.status !== 'claimed')) return 'expired';
+  if (row.status === 'pending') return 'pending';
+  yield* mark(starts ? 'started' : 'claimed');
+  if (row.status === 'approved') yield* record({ type: 'claim', call: ticket, payload: { approval: row.id } });
+  return 'claimed';
+}
+
+function* raise({ ticket, digest, lifetimeMs, request: describe }: Attempt, created: number): Steps<StoredApproval> {
+  const waiting = yield* get<{ count: number }>("SELECT count(*) AS count FROM approvals WHERE status = 'pending' AND expires > ?", created);
+  if ((waiting?.count ?? 0) >= LIMITS.pendingApprovals)
+    throw new SallyportError('limit', `${LIMITS.pendingApprovals} requests already wait for a person`);
+  const unfinished = yield* get(
+    "SELECT id FROM approvals JOIN open_calls ON ticket = taken_by WHERE approvals.digest = ? AND status != 'rejected'",
+    digest,
+  );
+  const id = newId();
+  const request = describe(unfinished !== undefined);
+  const expires = Math.round(created + lifetimeMs);
+  yield* insert('approvals', [[id, digest, 'pending', created, expires, JSON.stringify(request), null, ticket, null]]);
+  yield* record({ type: 'request', call: ticket, payload: { approval: id } });
+  return { id, digest, status: 'pending', created, expires, request, reason: undefined };
+}
+
+function* grant({ id, request: { offers, holder } }: StoredApproval, scope: 'session' | 'always', now: number): Steps<string[]> {
+  const session = scope === 'always' ? '' : holder.session;
+  if (session === undefined) return [];
+  for (const { key, description } of offers) {
+    yield* insert(
+      'grants',
+      [[newId(), holder.key, session, key, description, holder.user, holder.workspace, id, now]],
+      `ON CONFLICT (holder, session, key) DO UPDATE
+       SET id = excluded.id, description = excluded.description, approval = excluded.approval, created = excluded.created`,
+    );
+  }
+  return offers.map(({ description }) => `${scope}: ${description}`);
+}

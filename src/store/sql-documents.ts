@@ -1,0 +1,46 @@
+import type { DocumentKey, DocumentStore, StoredDocument } from './documents.ts';
+import { all, type Database, get, insert, lock, run } from './steps.ts';
+
+const AT_KEY = 'kind = ? AND "user" = ? AND key = ?';
+
+type Row = StoredDocument & { value: string };
+
+const fromRow = ({ key, value, revision }: Row): StoredDocument => ({ key, value: JSON.parse(value), revision });
+
+export class SqlDocuments implements DocumentStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async get({ kind, user, key }: DocumentKey): Promise<StoredDocument | undefined> {
+    const row = await this.#db.read(get<Row>(`SELECT * FROM documents WHERE ${AT_KEY}`, kind, user, key));
+    return row && fromRow(row);
+  }
+
+  async put({ kind, user, key }: DocumentKey, value: unknown, ifRevision?: number): Promise<boolean> {
+    const text = JSON.stringify(value);
+    return this.#db.write(function* () {
+      yield* lock('document', kind, user, key);
+      const { revision = 0 } = (yield* get<Row>(`SELECT revision FROM documents WHERE ${AT_KEY}`, kind, user, key)) ?? {};
+      if ((ifRevision ?? revision) !== revision) return false;
+      // The new row gets the highest id, which is what `list` sorts by.
+      if (revision > 0) yield* run(`DELETE FROM documents WHERE ${AT_KEY}`, kind, user, key);
+      yield* insert('documents (kind, "user", key, value, revision)', [[kind, user, key, text, revision + 1]]);
+      return true;
+    });
+  }
+
+  async list(kind: string, user: string, limit: number): Promise<StoredDocument[]> {
+    const sql = 'SELECT * FROM documents WHERE kind = ? AND "user" = ? ORDER BY id DESC LIMIT ?';
+    return (await this.#db.read(all<Row>(sql, kind, user, limit))).map(fromRow);
+  }
+
+  delete({ kind, user, key }: DocumentKey): Promise<boolean> {
+    return this.#db.write(function* () {
+      yield* lock('document', kind, user, key);
+      return (yield* run(`DELETE FROM documents WHERE ${AT_KEY}`, kind, user, key)) > 0;
+    });
+  }
+}
