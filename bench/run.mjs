@@ -21,6 +21,7 @@ const SECTIONS = {
   sql: inFile('sql'),
   code: inFile('code'),
   text: inFile('text'),
+  store: inFile('store'),
 };
 const { values } = parseArgs({
   options: { data: { type: 'string' }, only: { type: 'string' }, verbose: { type: 'boolean' } },

@@ -5,7 +5,7 @@ import type { Approval } from '../gate/api.ts';
 import { publicApproval } from '../gate/approval-request.ts';
 import { readMachine, storePath } from '../gate/machine.ts';
 import type { StoredAnswer } from '../store/approvals.ts';
-import { openSqliteStore } from '../store/sqlite-store.ts';
+import { openStore } from '../store/open-store.ts';
 import type { Store } from '../store/store.ts';
 import { answerAsUser, describeApproval, type StoreOptions } from './approvals.ts';
 import { print, warn } from './terminal.ts';
@@ -46,7 +46,7 @@ class Keyboard {
 }
 
 export async function watchApprovals(options: StoreOptions): Promise<number> {
-  const store = await openSqliteStore(options.store ?? storePath(readMachine()));
+  const store = await openStore(options.store ?? storePath(readMachine()));
   const keyboard = new Keyboard();
   const seen = new Set<string>();
   print('Waiting for calls that need review. Press Ctrl-C to stop.');

@@ -41,7 +41,9 @@ export async function listAudit(options: AuditOptions): Promise<number> {
     if (await scan(store, options, since, found)) return;
     progress('Updating the index');
     const { decision, tool, rule, session, user, door } = options;
-    const page = await store.audit.calls({ decision, tool, rule, session, user, door, since }, { limit }).finally(() => progress(''));
+    const page = await store.audit
+      .calls({ decision, tool, rule, session, user, door, since }, { limit })
+      .finally(() => progress(''));
     calls.splice(0, calls.length, ...page.calls);
   });
   if (options.jsonl) {
@@ -94,7 +96,7 @@ function matches(call: Call, { decision, tool, rule, session, user, door }: Filt
     (!rule || (call.findings ?? []).some(({ ruleId }) => matchesWildcard(rule, ruleId))) &&
     (!session || call.session === session) &&
     (!user || call.user === user) &&
- (!door || call.door === door)
+    (!door || call.door === door)
   );
 }
 

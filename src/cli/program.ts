@@ -3,7 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { SallyportError, systemCode } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { declareApprovalCommands } from './approval-commands.ts';
-import { define, exit, json, otherStore } from './declare.ts';
+import { applyStoreVariable, define, exit, json, otherStore } from './declare.ts';
 import { declareEvalCommands } from './eval-commands.ts';
 import { declareMcpCommands } from './mcp-commands.ts';
 import { declareRunCommand } from './run-command.ts';
@@ -21,6 +21,7 @@ export async function runCli(): Promise<void> {
     .description('The gate between an LLM agent and its tools.')
     .version(manifest.version)
     .enablePositionalOptions()
+    .hook('preAction', (_, command) => applyStoreVariable(command))
     .exitOverride();
 
   define(
@@ -91,6 +92,7 @@ export async function runCli(): Promise<void> {
     .option('--rule <glob>', 'calls that these rules objected to')
     .option('--session <id>', 'calls in this session')
     .option('--user <name>', 'calls by this user')
+    .option('--door <name>', 'calls through this door, such as library or mcp')
     .option('--since <when>', 'a date, or a span such as 30m, 2h or 7d')
     .option('--limit <count>', 'the latest so many; 0 for all', '50')
     .addOption(otherStore())

@@ -10,7 +10,7 @@ export interface GateOptions {
   policy?: string | PolicyDocument | undefined;
   /** Where the session begins. The workspace is its git root, or else this folder. */
   cwd?: string | undefined;
-  /** The path of a SQLite file, or `memory`. The default is in `SALLYPORT_HOME`. */
+  /** The path of a SQLite file, a `postgres://` URL, or `memory`. The default is in `SALLYPORT_HOME`. */
   store?: string | undefined;
   /** Asks a person about a call that `run` holds for review. Without it, such a call stays `pending`. */
   onReview?: ((request: ReviewRequest) => ReviewAnswer | Promise<ReviewAnswer>) | undefined;

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SallyportError } from '../core/errors.ts';
 import type { Policy } from '../policy/policy.ts';
-import { IN_MEMORY } from '../store/sqlite-database.ts';
-import { openSqliteStore } from '../store/sqlite-store.ts';
+import { isMemory, openStore as openAt, storeFile } from '../store/open-store.ts';
 import type { Store } from '../store/store.ts';
 import type { Gate, GateOptions } from './api.ts';
 import type { Authority } from './authority.ts';
@@ -39,11 +38,12 @@ export async function openGate(options: GateOptions, door: string): Promise<Open
   if (mistake) throw new SallyportError('usage', mistake);
   const machine = readMachine();
   const cwd = resolve(options.cwd ?? '.');
-  const path = store === 'memory' || store === IN_MEMORY ? IN_MEMORY : resolve(cwd, store ?? storePath(machine));
-  const guardFiles = path === IN_MEMORY ? [] : [path, `${path}-wal`];
+  const location = store ?? storePath(machine);
+  const file = storeFile(location, cwd);
+  const guardFiles = file ? [file, `${file}-wal`] : [];
   const loaded = await loadPolicy({ policy: options.policy, folders: [cwd], guardFiles }, machine);
-  const openStore = (): Promise<Store> => openSqliteStore(path);
-  const storeExists = (): boolean => path !== IN_MEMORY && existsSync(path);
+  const openStore = (): Promise<Store> => openAt(file ?? location);
+  const storeExists = (): boolean => (file ? existsSync(file) : !isMemory(location));
   const pipeline = new Pipeline({ loaded, machine, cwd, openStore, storeExists, door: { name: door }, options });
   const gate: Gate = {
     check: (call) => pipeline.check(call),
@@ -70,8 +70,8 @@ export function insideOf(gate: Gate): OpenGate {
 }
 
 function mistakeIn({ store, observers = [], onReview, reviewTimeoutMs = 0 }: GateOptions): string | undefined {
-  if (store !== undefined && (typeof store !== 'string' || store.includes('://')))
-    return 'store is the path of a SQLite file, or "memory".';
+  if (store !== undefined && typeof store !== 'string')
+    return 'store is the path of a SQLite file, a postgres:// URL, or "memory".';
   if (!Array.isArray(observers)) return 'observers is a list of objects.';
   if (onReview !== undefined && typeof onReview !== 'function') return 'onReview is a function.';
   return typeof reviewTimeoutMs === 'number' && reviewTimeoutMs >= 0

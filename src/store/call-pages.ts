@@ -13,13 +13,22 @@ export function eventOf({ stream, seq, time, type, call, payload }: NumberedRow)
   return { stream, seq, time, type, call, payload: readPayload(payload) ?? null };
 }
 
-export function* pageOfCalls(filter: CallFilter, order: 'ASC' | 'DESC', after: Place | undefined, limit: number): Steps<CallPage> {
+export function* pageOfCalls(
+  filter: CallFilter,
+  order: 'ASC' | 'DESC',
+  after: Place | undefined,
+  limit: number,
+): Steps<CallPage> {
   const { kinds, sessions, since, until } = yield* select(filter);
   if (kinds?.length === 0 || sessions?.length === 0) return { calls: [] };
-  const byKind = kinds && !sessions && (kinds.length === 1 || kinds.reduce((sum, { calls }) => sum + calls, 0) <= FEW_CALLS);
+  const byKind =
+    kinds && !sessions && (kinds.length === 1 || kinds.reduce((sum, { calls }) => sum + calls, 0) <= FEW_CALLS);
   // Adding 0 keeps a planner from the index on that column.
   const where = new Conditions('kind IS NOT NULL')
-    .among(byKind ? 'kind' : 'kind + 0', kinds?.map(({ id }) => id))
+    .among(
+      byKind ? 'kind' : 'kind + 0',
+      kinds?.map(({ id }) => id),
+    )
     .among('session', sessions)
     .and('time >= ?', after && order === 'ASC' ? Math.max(since, after[0]) : since)
     .and('time < ?', after && order === 'DESC' ? Math.min(until, after[0] + 1) : until)
@@ -40,7 +49,9 @@ export function* oneCall(id: string): Steps<Awaited<ReturnType<AuditQueries['cal
   const rows = (yield* rowsOfCalls([ticketStart(id)])).filter(({ call }) => call === id);
   // A reviewed call is decided again if the policy or a grant changes while it waits.
   const decisions = [...joined(rows).values()].reverse();
-  return decisions.length === 0 ? undefined : { call: Object.assign({}, ...decisions), events: rows.reverse().map(eventOf) };
+  return decisions.length === 0
+    ? undefined
+    : { call: Object.assign({}, ...decisions), events: rows.reverse().map(eventOf) };
 }
 
 export function* recentSessions(user: string | undefined, limit: number): Steps<SessionSummary[]> {
@@ -53,7 +64,11 @@ export function* recentSessions(user: string | undefined, limit: number): Steps<
     ...values,
     limit,
   );
-  return rows.map(({ earliest, latest, ...session }) => ({ ...session, first: new Date(earliest).toISOString(), last: new Date(latest).toISOString() }));
+  return rows.map(({ earliest, latest, ...session }) => ({
+    ...session,
+    first: new Date(earliest).toISOString(),
+    last: new Date(latest).toISOString(),
+  }));
 }
 
 /** Newest first. */

@@ -49,8 +49,11 @@ export function* select(filter: CallFilter): Steps<Selection> {
   const { decision, tool, rule, door, user, session } = filter;
   const [since, until] = [timeOf('since', filter.since) ?? 0, timeOf('until', filter.until) ?? END_OF_TIME];
   const named = new Conditions().and('name = ?', session).and('"user" = ?', user);
-  const sessions = session ? yield* all<{ id: number }>(`SELECT id FROM call_sessions WHERE ${named.sql}`, ...named.values) : undefined;
-  const kinds = decision || tool || rule || door || (user && !session) ? yield* kindsMatching(filter, false) : undefined;
+  const sessions = session
+    ? yield* all<{ id: number }>(`SELECT id FROM call_sessions WHERE ${named.sql}`, ...named.values)
+    : undefined;
+  const kinds =
+    decision || tool || rule || door || (user && !session) ? yield* kindsMatching(filter, false) : undefined;
   return { kinds, sessions: sessions?.map(({ id }) => id), since, until };
 }
 

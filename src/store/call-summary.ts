@@ -27,12 +27,19 @@ export function* summarize(filter: CallFilter, asked: number | undefined, now: n
   const selection = yield* select(filter);
   const [start, end] = yield* chartRange(filter, selection, now);
   const bucketsOf = (ms: number): number => (start > end ? 0 : Math.floor(end / ms) - Math.floor(start / ms) + 1);
-  const bucketMs = asked ?? (BUCKET_MINUTES.find((minutes) => bucketsOf(minutes * MINUTE) <= USUAL_BUCKETS) ?? 365 * 1440) * MINUTE;
+  const bucketMs =
+    asked ?? (BUCKET_MINUTES.find((minutes) => bucketsOf(minutes * MINUTE) <= USUAL_BUCKETS) ?? 365 * 1440) * MINUTE;
   if (bucketsOf(bucketMs) > MOST_BUCKETS)
-    throw new SallyportError('usage', `That makes over ${MOST_BUCKETS} buckets. Ask for larger ones, or for less time.`);
+    throw new SallyportError(
+      'usage',
+      `That makes over ${MOST_BUCKETS} buckets. Ask for larger ones, or for less time.`,
+    );
 
   const first = start - (start % bucketMs);
-  const buckets = Array.from({ length: bucketsOf(bucketMs) }, (_, index) => ({ time: new Date(first + index * bucketMs).toISOString(), ...none() }));
+  const buckets = Array.from({ length: bucketsOf(bucketMs) }, (_, index) => ({
+    time: new Date(first + index * bucketMs).toISOString(),
+    ...none(),
+  }));
   const totals = none();
   const spans = SPANS.filter((span) => bucketMs % span === 0);
   for (const counts of yield* countsBy(`time - time % ${bucketMs}`, selection, spans)) {
@@ -71,16 +78,28 @@ function* noisiestRules(kinds: Kind[], selection: Selection): Steps<AuditSummary
 }
 
 /** A key may come more than once. */
-function* countsBy(key: string, { kinds, sessions, since, until }: Selection, spans: number[]): Steps<(DecisionCounts & { key: number })[]> {
+function* countsBy(
+  key: string,
+  { kinds, sessions, since, until }: Selection,
+  spans: number[],
+): Steps<(DecisionCounts & { key: number })[]> {
   if (kinds?.length === 0 || sessions?.length === 0) return [];
   const counts = [];
   for (const [from, to, span] of cover(since, until, sessions ? [] : spans)) {
     const { sql, values } = new Conditions(span ? `span = ${span}` : `kind IS NOT NULL AND kind + 0 > ${ERASED}`)
       .and('time >= ? AND time < ?', from, to)
-      .among('kind + 0', kinds?.map(({ id }) => id))
+      .among(
+        'kind + 0',
+        kinds?.map(({ id }) => id),
+      )
       .among('session', sessions);
     const source = span ? `${COUNT_DECISIONS('calls')} FROM call_counts` : `${COUNT_DECISIONS('1')} FROM audit_index`;
-    counts.push(yield* all<DecisionCounts & { key: number }>(`SELECT ${key} AS key, ${source} WHERE ${sql} GROUP BY 1`, ...values));
+    counts.push(
+      yield* all<DecisionCounts & { key: number }>(
+        `SELECT ${key} AS key, ${source} WHERE ${sql} GROUP BY 1`,
+        ...values,
+      ),
+    );
   }
   return counts.flat();
 }

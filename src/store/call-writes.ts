@@ -19,7 +19,10 @@ export interface Written {
 
 /** Does the writes of many calls with a fixed number of statements. */
 export function* writeCalls(writes: CallWrite[], now: number): Steps<Written[]> {
-  const repeats = yield* openCalls(writes.flatMap(({ opens }) => opens ?? []), now);
+  const repeats = yield* openCalls(
+    writes.flatMap(({ opens }) => opens ?? []),
+    now,
+  );
   const ended = yield* endCalls(writes.flatMap(({ ends }) => ends ?? []));
   const results: Written[] = [];
   for (const { entry, opens, ends } of writes) {
@@ -32,7 +35,14 @@ export function* writeCalls(writes: CallWrite[], now: number): Steps<Written[]> 
 }
 
 function insertCalls(calls: OpenCall[], now: number): Steps<number> {
-  const rows = calls.map(({ ticket, digest, callId, answer, provenance }) => [ticket, digest, callId, answer, provenance, now]);
+  const rows = calls.map(({ ticket, digest, callId, answer, provenance }) => [
+    ticket,
+    digest,
+    callId,
+    answer,
+    provenance,
+    now,
+  ]);
   return insert('open_calls', rows, 'ON CONFLICT (digest, call_id) DO NOTHING');
 }
 
@@ -42,13 +52,17 @@ function* openCalls(calls: OpenCall[], now: number): Steps<Map<OpenCall, OpenCal
   // Replicas that insert in the same order seldom deadlock.
   calls.sort((a, b) => Number(a.digest > b.digest) - Number(a.digest < b.digest));
   if ((yield* insertCalls(calls, now)) === calls.length) return repeats;
-  const rows = yield* all<OpenCall>('SELECT ticket FROM open_calls WHERE ticket IN (?)', calls.map(({ ticket }) => ticket));
+  const rows = yield* all<OpenCall>(
+    'SELECT ticket FROM open_calls WHERE ticket IN (?)',
+    calls.map(({ ticket }) => ticket),
+  );
   const inserted = new Set(rows.map(({ ticket }) => ticket));
   for (const call of calls.filter(({ ticket }) => !inserted.has(ticket))) {
     do {
       const sql = 'SELECT ticket, answer, opened FROM open_calls WHERE digest = ? AND call_id = ?';
       const earlier = yield* get<OpenCall & { opened: number }>(sql, call.digest, call.callId);
-      if (earlier && earlier.opened > now - DAY) repeats.set(call, { ...call, ticket: earlier.ticket, answer: earlier.answer });
+      if (earlier && earlier.opened > now - DAY)
+        repeats.set(call, { ...call, ticket: earlier.ticket, answer: earlier.answer });
       else if (earlier) yield* run('DELETE FROM open_calls WHERE ticket = ?', earlier.ticket);
     } while (!repeats.has(call) && (yield* insertCalls([call], now)) === 0);
   }

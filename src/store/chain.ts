@@ -32,7 +32,18 @@ export interface AuditRow {
   hash: string;
 }
 
-export const ROW_COLUMNS = ['stream', 'seq', 'time', 'type', 'call', 'payload', 'salt', 'digest', 'previous', 'hash'] as const;
+export const ROW_COLUMNS = [
+  'stream',
+  'seq',
+  'time',
+  'type',
+  'call',
+  'payload',
+  'salt',
+  'digest',
+  'previous',
+  'hash',
+] as const;
 
 export function payloadDigest(salt: string, payload: string): string {
   return sha256(salt + payload);

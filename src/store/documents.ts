@@ -13,7 +13,7 @@ export interface StoredDocument {
   revision: number;
 }
 
-/** JSON that belongs to one user, such as a memory or a paused run. Retention does not touch it. */
+/** JSON that belongs to one user, such as a memory or a paused run. Writes are flushed, and retention does not touch it. */
 export interface DocumentStore {
   get(key: DocumentKey): Promise<StoredDocument | undefined>;
   /** With `ifRevision`, writes only if that is still the document's revision, where 0 is none. Returns whether it did. */

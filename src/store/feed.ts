@@ -21,7 +21,8 @@ export function* rowsAfter(position: Position, limit: number): Steps<NumberedRow
     .map(([stream, head]) => [stream, position.get(stream) ?? 0, head] as const)
     .filter(([, seq, head]) => seq < head);
   if (behind.length === 0) return [];
-  const next = 'SELECT id, octet_length(payload) AS size FROM audit WHERE stream = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?';
+  const next =
+    'SELECT id, octet_length(payload) AS size FROM audit WHERE stream = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?';
   const merged = `${behind.map(() => `SELECT * FROM (${next}) AS one`).join(' UNION ALL ')} ORDER BY id LIMIT ?`;
   for (let rows = limit; ; rows = Math.ceil(rows / 4)) {
     const values = [...behind.flatMap((range) => [...range, rows]), rows];

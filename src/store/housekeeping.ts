@@ -7,7 +7,8 @@ import type { Retention, StreamHead } from './store.ts';
 /** One trim removes at most so many rows, so that no one call pays much for it. */
 const TRIM_ROWS = 5000;
 
-const cutoff = ({ retentionDays }: Retention, now: number): number => Math.max(0, Math.floor(now - retentionDays * DAY));
+const cutoff = ({ retentionDays }: Retention, now: number): number =>
+  Math.max(0, Math.floor(now - retentionDays * DAY));
 
 /** Drops the oldest rows of every stream, and records the last one's hash so that the rest still has a known start. */
 export function* trim(retention: Retention, now: number): Steps<void> {

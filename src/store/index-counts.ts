@@ -8,7 +8,9 @@ export const ERASED = 0;
 export const SPANS = [86_400_000, 3_600_000, 60_000];
 
 export const COUNT_DECISIONS = (amount: string): string =>
-  ['allow', 'review', 'deny'].map((name) => `sum(CASE WHEN decision = '${name}' THEN ${amount} ELSE 0 END) AS ${name}`).join();
+  ['allow', 'review', 'deny']
+    .map((name) => `sum(CASE WHEN decision = '${name}' THEN ${amount} ELSE 0 END) AS ${name}`)
+    .join();
 
 /** Adds these rows of the index to every count, or takes them away. */
 export function* count(ids: number[], sign: 1 | -1): Steps<void> {
@@ -33,17 +35,24 @@ export function* count(ids: number[], sign: 1 | -1): Steps<void> {
     ids,
   );
   if (sign > 0) return;
-  for (const table of ['call_counts', 'call_kinds', 'call_sessions']) yield* run(`DELETE FROM ${table} WHERE calls = 0`);
+  for (const table of ['call_counts', 'call_kinds', 'call_sessions'])
+    yield* run(`DELETE FROM ${table} WHERE calls = 0`);
 }
 
 export function* unindexThrough(id: number): Steps<void> {
   const rows = yield* all<{ id: number }>('SELECT id FROM audit_index WHERE id <= ?', id);
   if (rows.length === 0) return;
-  yield* count(rows.map((row) => row.id), -1);
+  yield* count(
+    rows.map((row) => row.id),
+    -1,
+  );
   yield* run('DELETE FROM audit_index WHERE id <= ?', id);
 }
 
 export function* unindexErased(ids: number[]): Steps<void> {
   yield* count(ids, -1);
-  yield* run(`UPDATE audit_index SET kind = ${ERASED}, decision = NULL, session = NULL WHERE id IN (?) AND kind IS NOT NULL`, ids);
+  yield* run(
+    `UPDATE audit_index SET kind = ${ERASED}, decision = NULL, session = NULL WHERE id IN (?) AND kind IS NOT NULL`,
+    ids,
+  );
 }

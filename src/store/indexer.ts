@@ -41,7 +41,8 @@ export async function indexNewRows(db: Database, isClosed: () => boolean): Promi
           'SELECT count(*) AS found, count(octet_length(payload)) AS whole FROM audit WHERE id IN (?)',
           rows.map(({ id }) => id),
         );
-        if (found?.found !== rows.length || found.whole !== whole || !isSame(from, yield* positionIn('indexed'))) return;
+        if (found?.found !== rows.length || found.whole !== whole || !isSame(from, yield* positionIn('indexed')))
+          return;
         yield* add(indexed);
         yield* insert('indexed', [...to], 'ON CONFLICT (stream) DO UPDATE SET seq = excluded.seq');
       },
@@ -51,7 +52,8 @@ export async function indexNewRows(db: Database, isClosed: () => boolean): Promi
   }
 }
 
-const isSame = (a: Position, b: Position): boolean => a.size === b.size && [...a].every(([stream, seq]) => b.get(stream) === seq);
+const isSame = (a: Position, b: Position): boolean =>
+  a.size === b.size && [...a].every(([stream, seq]) => b.get(stream) === seq);
 const text = (value: unknown): string => (typeof value === 'string' ? value : '');
 
 function describe({ id, call, time, type, payload }: NumberedRow): IndexedRow {
@@ -69,8 +71,16 @@ function describe({ id, call, time, type, payload }: NumberedRow): IndexedRow {
 }
 
 function* add(rows: IndexedRow[]): Steps<void> {
-  const kinds = yield* numbered('call_kinds', 'decision, tool, door, "user", rules', rows.map(({ kind }) => kind));
-  const sessions = yield* numbered('call_sessions', 'name, "user"', rows.map(({ session }) => session));
+  const kinds = yield* numbered(
+    'call_kinds',
+    'decision, tool, door, "user", rules',
+    rows.map(({ kind }) => kind),
+  );
+  const sessions = yield* numbered(
+    'call_sessions',
+    'name, "user"',
+    rows.map(({ session }) => session),
+  );
   yield* insert(
     'audit_index',
     rows.map(({ id, call, time, isDecision, decision, kind, session }) => [
@@ -82,11 +92,18 @@ function* add(rows: IndexedRow[]): Steps<void> {
       sessions.get(session),
     ]),
   );
-  yield* count(rows.filter(({ kind }) => kind).map(({ id }) => id), 1);
+  yield* count(
+    rows.filter(({ kind }) => kind).map(({ id }) => id),
+    1,
+  );
 }
 
 /** The id of the row that holds each list of values. The new ones are added. */
-function* numbered(table: string, columns: string, lists: (string | undefined)[]): Steps<Map<string | undefined, number>> {
+function* numbered(
+  table: string,
+  columns: string,
+  lists: (string | undefined)[],
+): Steps<Map<string | undefined, number>> {
   const byDigest = new Map([...new Set(lists)].flatMap((list) => (list ? [[sha256(list).slice(0, 32), list]] : [])));
   const ids = new Map<string | undefined, number>();
   function* find(): Steps<void> {

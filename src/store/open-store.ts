@@ -4,7 +4,7 @@ import { IN_MEMORY } from './sqlite-database.ts';
 import { openSqliteStore } from './sqlite-store.ts';
 import type { Store } from './store.ts';
 
-const isMemory = (location: string): boolean => location === 'memory' || location === IN_MEMORY;
+export const isMemory = (location: string): boolean => location === 'memory' || location === IN_MEMORY;
 
 /** The SQLite file that a location names, if it names one. */
 export function storeFile(location: string, cwd = '.'): string | undefined {

@@ -17,7 +17,10 @@ export class PostgresError extends SallyportError {
   readonly sqlState: string | undefined;
 
   constructor(error: unknown, passwords: string[]) {
-    const reason = passwords.reduce((text, one) => text.replaceAll(one, '***'), messageOf(error) || String(systemCode(error)));
+    const reason = passwords.reduce(
+      (text, one) => text.replaceAll(one, '***'),
+      messageOf(error) || String(systemCode(error)),
+    );
     super('store', `The PostgreSQL store cannot be used: ${reason}`);
     this.sqlState = systemCode(error);
   }
@@ -27,7 +30,10 @@ function passwordsIn(url: string): string[] {
   const [, authority = '', rest = ''] = /^\w+:\/\/([^/?#]*)(.*)$/s.exec(url) ?? [];
   // Part of such a password would be taken for the host or the database, and so be shown.
   if (rest.includes('@'))
-    throw new SallyportError('usage', "In the store's URL, write / ? # and @ in a name or password as %2F %3F %23 and %40.");
+    throw new SallyportError(
+      'usage',
+      "In the store's URL, write / ? # and @ in a name or password as %2F %3F %23 and %40.",
+    );
   const written = [/:(.*)@/s.exec(authority)?.[1], /[?&]password=([^&]*)/.exec(rest)?.[1], process.env.PGPASSWORD];
   return written.flatMap((password) => (password ? [password, percentDecoded(password)] : []));
 }
@@ -76,7 +82,8 @@ export class PostgresPool {
   /** If `work` fails, its connection is closed, which undoes its transaction. */
   async use<T>(work: (query: Query) => Promise<T>): Promise<T> {
     const client = await this.#attempt(() => this.#pool.connect());
-    const query: Query = (text, values = [], name) => this.#attempt(() => client.query({ text, values, ...(name && { name }) }));
+    const query: Query = (text, values = [], name) =>
+      this.#attempt(() => client.query({ text, values, ...(name && { name }) }));
     try {
       if (!this.#prepared.has(client)) await query(this.#settings());
       this.#prepared.add(client);

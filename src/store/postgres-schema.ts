@@ -74,8 +74,10 @@ function* format(): Steps<number> {
 export function* migrate(): Steps<void> {
   if ((yield* format()) === MIGRATIONS.length) return;
   yield* lock('migration');
-  const { encoding } = (yield* get<{ encoding: string }>("SELECT current_setting('server_encoding') AS encoding")) ?? {};
-  if (encoding !== 'UTF8') throw new SallyportError('store', `The store needs a UTF8 database, and this one is ${encoding}.`);
+  const { encoding } =
+    (yield* get<{ encoding: string }>("SELECT current_setting('server_encoding') AS encoding")) ?? {};
+  if (encoding !== 'UTF8')
+    throw new SallyportError('store', `The store needs a UTF8 database, and this one is ${encoding}.`);
   // IF NOT EXISTS would need the right to create a schema even where an administrator has made it.
   if (!(yield* get("SELECT 1 FROM pg_namespace WHERE nspname = 'sallyport'"))) yield* run('CREATE SCHEMA sallyport');
   for (const migration of MIGRATIONS.slice(yield* format())) yield* run(migration);

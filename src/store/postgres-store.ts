@@ -19,8 +19,15 @@ export interface PostgresOptions {
   timeoutMs?: number;
 }
 
-export async function openPostgresStore(url: string, { now = () => new Date(), timeoutMs = 4000 }: PostgresOptions = {}): Promise<Store> {
-  const db = new Postgres(await PostgresPool.create(url, 8, timeoutMs), await PostgresPool.create(url, 4, timeoutMs * 8), now);
+export async function openPostgresStore(
+  url: string,
+  { now = () => new Date(), timeoutMs = 4000 }: PostgresOptions = {},
+): Promise<Store> {
+  const db = new Postgres(
+    await PostgresPool.create(url, 8, timeoutMs),
+    await PostgresPool.create(url, 4, timeoutMs * 8),
+    now,
+  );
   try {
     await db.write(migrate, { slow: true });
   } catch (error) {
@@ -107,19 +114,22 @@ class Postgres implements Database {
   async #appendLocked(query: Query, stream: string | undefined, entries: AuditEntry[]): Promise<StreamHead> {
     const from = await (stream === undefined ? takeFreeStream(query) : takeStream(query, stream));
     const head = from && (await appendAt(query, from, entries, this.#now()));
-    if (!head) throw new SallyportError('store', 'A stream of the record has lost its head. Run: sallyport audit verify');
+    if (!head)
+      throw new SallyportError('store', 'A stream of the record has lost its head. Run: sallyport audit verify');
     return head;
   }
 }
 
 async function follow<T>(query: Query, steps: Steps<T>, recorded: Recorded): Promise<T> {
   let next = steps.next();
-  while (!next.done) next = steps.next(next.value.kind === 'record' ? recorded.add(next.value) : await take(query, next.value));
+  while (!next.done)
+    next = steps.next(next.value.kind === 'record' ? recorded.add(next.value) : await take(query, next.value));
   return next.value;
 }
 
 async function take(query: Query, step: Exclude<Step, { kind: 'record' }>): Promise<unknown> {
-  if (step.kind === 'lock') return query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`sallyport ${step.name}`]);
+  if (step.kind === 'lock')
+    return query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`sallyport ${step.name}`]);
   if (step.kind === 'insert') {
     let changed = 0;
     for (let from = 0; from < step.rows.length; from += ROWS_PER_INSERT) {

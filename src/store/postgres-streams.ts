@@ -11,9 +11,18 @@ const APPEND = `WITH head AS (
   WHERE EXISTS (SELECT FROM head) ORDER BY seq`;
 
 /** Returns the new head, or nothing if another writer has the stream or has added to it. */
-export async function appendAt(query: Query, from: StreamHead, entries: AuditEntry[], now: Date): Promise<StreamHead | undefined> {
+export async function appendAt(
+  query: Query,
+  from: StreamHead,
+  entries: AuditEntry[],
+  now: Date,
+): Promise<StreamHead | undefined> {
   const { rows, head } = nextRows(from, entries, now);
-  const { rowCount } = await query(APPEND, [from.stream, from.hash, head.seq, head.hash, JSON.stringify(rows)], 'append');
+  const { rowCount } = await query(
+    APPEND,
+    [from.stream, from.hash, head.seq, head.hash, JSON.stringify(rows)],
+    'append',
+  );
   return rowCount ? head : undefined;
 }
 
@@ -22,7 +31,8 @@ export async function appendAt(query: Query, from: StreamHead, entries: AuditEnt
  * as writers at one moment, and a dead replica's stream goes to the living.
  */
 export async function takeFreeStream(query: Query): Promise<StreamHead> {
-  const [free] = (await query('SELECT stream, seq, hash FROM streams ORDER BY random() LIMIT 1 FOR UPDATE SKIP LOCKED')).rows;
+  const [free] = (await query('SELECT stream, seq, hash FROM streams ORDER BY random() LIMIT 1 FOR UPDATE SKIP LOCKED'))
+    .rows;
   if (free) return free;
   const stream = randomBytes(4).toString('hex');
   await query('INSERT INTO streams VALUES ($1, 0, $2)', [stream, GENESIS]);

@@ -60,7 +60,9 @@ export class SqlApprovals implements ApprovalStore {
 
   async grants(): Promise<Grant[]> {
     const sql = "SELECT * FROM grants WHERE session = '' OR created > ? ORDER BY created";
-    const rows = await this.#db.read(all<Grant & { session: string; created: number }>(sql, this.#now() - SESSION_GRANT_MS));
+    const rows = await this.#db.read(
+      all<Grant & { session: string; created: number }>(sql, this.#now() - SESSION_GRANT_MS),
+    );
     return rows.map(({ id, description, user, workspace, session, created }) => ({
       id,
       description,
@@ -93,14 +95,22 @@ function* claim(attempt: Attempt, now: () => number): Steps<Claim> {
 function* answer(id: string, { approved, by, reason, remember }: StoredAnswer, now: () => number): Steps<boolean> {
   const row = yield* locked('id = ?', id);
   if (row?.status !== 'pending' || row.expires <= now()) return false;
-  yield* run('UPDATE approvals SET status = ?, reason = ? WHERE id = ?', approved ? 'approved' : 'rejected', reason, id);
+  yield* run(
+    'UPDATE approvals SET status = ?, reason = ? WHERE id = ?',
+    approved ? 'approved' : 'rejected',
+    reason,
+    id,
+  );
   const grants = approved && remember ? yield* grant(fromRow(row), remember, now()) : undefined;
   yield* record({ type: 'review', call: row.raised_by, payload: { approval: id, approved, by, reason, grants } });
   return true;
 }
 
 function* revoke(id: string, by: string): Steps<boolean> {
-  const found = yield* get<{ approval: string; description: string }>('SELECT * FROM grants WHERE id = ? FOR UPDATE', id);
+  const found = yield* get<{ approval: string; description: string }>(
+    'SELECT * FROM grants WHERE id = ? FOR UPDATE',
+    id,
+  );
   if (!found) return false;
   yield* run('DELETE FROM grants WHERE id = ?', id);
   // The grant let the call through, so the approval that came with it may still be unused.
@@ -113,13 +123,20 @@ function locked(condition: string, ...values: unknown[]): Steps<Row | undefined>
   return get<Row>(`SELECT * FROM approvals WHERE ${condition} FOR UPDATE`, ...values);
 }
 
-function* candidate({ awaited, ticket, digest }: Pick<Attempt, 'awaited' | 'ticket' | 'digest'>, now: number): Steps<Row | undefined> {
+function* candidate(
+  { awaited, ticket, digest }: Pick<Attempt, 'awaited' | 'ticket' | 'digest'>,
+  now: number,
+): Steps<Row | undefined> {
   if (awaited) return yield* locked('id = ?', awaited);
-  return (yield* locked('taken_by = ?', ticket)) ?? (yield* locked('digest = ? AND taken_by IS NULL AND expires > ?', digest, now));
+  return (
+    (yield* locked('taken_by = ?', ticket)) ??
+    (yield* locked('digest = ? AND taken_by IS NULL AND expires > ?', digest, now))
+  );
 }
 
 function* take(row: Row, { ticket, digest, starts }: Attempt, now: number): Steps<Claim['state']> {
-  const mark = (status: string): Steps<number> => run('UPDATE approvals SET status = ?, taken_by = ? WHERE id = ?', status, ticket, row.id);
+  const mark = (status: string): Steps<number> =>
+    run('UPDATE approvals SET status = ?, taken_by = ? WHERE id = ?', status, ticket, row.id);
   if (row.status === 'rejected') {
     // Once the model has been told, the same call is a new request, so a person can change their mind.
     if (row.taken_by === null) yield* mark('rejected');
@@ -135,7 +152,10 @@ function* take(row: Row, { ticket, digest, starts }: Attempt, now: number): Step
 }
 
 function* raise({ ticket, digest, lifetimeMs, request: describe }: Attempt, created: number): Steps<StoredApproval> {
-  const waiting = yield* get<{ count: number }>("SELECT count(*) AS count FROM approvals WHERE status = 'pending' AND expires > ?", created);
+  const waiting = yield* get<{ count: number }>(
+    "SELECT count(*) AS count FROM approvals WHERE status = 'pending' AND expires > ?",
+    created,
+  );
   if ((waiting?.count ?? 0) >= LIMITS.pendingApprovals)
     throw new SallyportError('limit', `${LIMITS.pendingApprovals} requests already wait for a person`);
   const unfinished = yield* get(
@@ -150,7 +170,11 @@ function* raise({ ticket, digest, lifetimeMs, request: describe }: Attempt, crea
   return { id, digest, status: 'pending', created, expires, request, reason: undefined };
 }
 
-function* grant({ id, request: { offers, holder } }: StoredApproval, scope: 'session' | 'always', now: number): Steps<string[]> {
+function* grant(
+  { id, request: { offers, holder } }: StoredApproval,
+  scope: 'session' | 'always',
+  now: number,
+): Steps<string[]> {
   const session = scope === 'always' ? '' : holder.session;
   if (session === undefined) return [];
   for (const { key, description } of offers) {

@@ -21,15 +21,19 @@ export class SqlDocuments implements DocumentStore {
 
   async put({ kind, user, key }: DocumentKey, value: unknown, ifRevision?: number): Promise<boolean> {
     const text = JSON.stringify(value);
-    return this.#db.write(function* () {
-      yield* lock('document', kind, user, key);
-      const { revision = 0 } = (yield* get<Row>(`SELECT revision FROM documents WHERE ${AT_KEY}`, kind, user, key)) ?? {};
-      if ((ifRevision ?? revision) !== revision) return false;
-      // The new row gets the highest id, which is what `list` sorts by.
-      if (revision > 0) yield* run(`DELETE FROM documents WHERE ${AT_KEY}`, kind, user, key);
-      yield* insert('documents (kind, "user", key, value, revision)', [[kind, user, key, text, revision + 1]]);
-      return true;
-    });
+    return this.#db.write(
+      function* () {
+        yield* lock('document', kind, user, key);
+        const { revision = 0 } =
+          (yield* get<Row>(`SELECT revision FROM documents WHERE ${AT_KEY}`, kind, user, key)) ?? {};
+        if ((ifRevision ?? revision) !== revision) return false;
+        // The new row gets the highest id, which is what `list` sorts by.
+        if (revision > 0) yield* run(`DELETE FROM documents WHERE ${AT_KEY}`, kind, user, key);
+        yield* insert('documents (kind, "user", key, value, revision)', [[kind, user, key, text, revision + 1]]);
+        return true;
+      },
+      { flushed: true },
+    );
   }
 
   async list(kind: string, user: string, limit: number): Promise<StoredDocument[]> {
@@ -38,9 +42,12 @@ export class SqlDocuments implements DocumentStore {
   }
 
   delete({ kind, user, key }: DocumentKey): Promise<boolean> {
-    return this.#db.write(function* () {
-      yield* lock('document', kind, user, key);
-      return (yield* run(`DELETE FROM documents WHERE ${AT_KEY}`, kind, user, key)) > 0;
-    });
+    return this.#db.write(
+      function* () {
+        yield* lock('document', kind, user, key);
+        return (yield* run(`DELETE FROM documents WHERE ${AT_KEY}`, kind, user, key)) > 0;
+      },
+      { flushed: true },
+    );
   }
 }

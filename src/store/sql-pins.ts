@@ -14,7 +14,10 @@ export class SqlPins implements PinStore {
       const sql = 'SELECT tool, definition FROM pins WHERE server = ? AND tool IN (?)';
       const rows = yield* all<{ tool: string; definition: string }>(sql, server, [...definitions.keys()]);
       const pinned = new Map(rows.map(({ tool, definition }) => [tool, definition]));
-      yield* insert('pins', [...definitions].filter(([tool]) => !pinned.has(tool)).map((pin) => [server, ...pin]));
+      yield* insert(
+        'pins',
+        [...definitions].filter(([tool]) => !pinned.has(tool)).map((pin) => [server, ...pin]),
+      );
       return new Map([...definitions, ...pinned]);
     });
   }

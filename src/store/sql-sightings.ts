@@ -20,7 +20,15 @@ export class SqlSightings implements SightingStore {
   }
 
   async add({ key, session, user, workspace }: SessionName, seen: Seen): Promise<void> {
-    const rows = Object.entries(seen).map(([source, { call, time }]) => [key, source, session, user, workspace, call, time]);
+    const rows = Object.entries(seen).map(([source, { call, time }]) => [
+      key,
+      source,
+      session,
+      user,
+      workspace,
+      call,
+      time,
+    ]);
     await this.#db.write(() => insert('sightings', rows, 'ON CONFLICT DO NOTHING'));
   }
 
@@ -47,7 +55,9 @@ export class SqlSightings implements SightingStore {
 
 function* seenBy(keys: string[]): Steps<Seen[]> {
   const rows = yield* all<Row>('SELECT key, source, call, time FROM sightings WHERE key IN (?)', keys);
-  return keys.map((key) => Object.fromEntries(rows.filter((row) => row.key === key).map(({ source, call, time }) => [source, { call, time }])));
+  return keys.map((key) =>
+    Object.fromEntries(rows.filter((row) => row.key === key).map(({ source, call, time }) => [source, { call, time }])),
+  );
 }
 
 /** SQLite's driver gives one row several times faster than a list, and a session has very few. */

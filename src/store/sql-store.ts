@@ -44,7 +44,9 @@ export class SqlStore implements Store {
     this.pins = new SqlPins(db);
     this.documents = new SqlDocuments(db);
     this.sightings = new SqlSightings(db);
-    this.audit = loadedOnUse(async () => (await import('./sql-audit.ts')).sqlAudit(db, now, () => this.#closing !== undefined));
+    this.audit = loadedOnUse(async () =>
+      (await import('./sql-audit.ts')).sqlAudit(db, now, () => this.#closing !== undefined),
+    );
     db.onRecorded = (before, after) => this.#tidyIfDue(before, after);
   }
 
@@ -65,12 +67,14 @@ export class SqlStore implements Store {
   }
 
   async findOpen(digest: string, callId: string | undefined): Promise<string | undefined> {
-    const sql = "SELECT ticket FROM open_calls WHERE digest = ? ORDER BY coalesce(call_id, '') = ? DESC, opened DESC LIMIT 1";
+    const sql =
+      "SELECT ticket FROM open_calls WHERE digest = ? ORDER BY coalesce(call_id, '') = ? DESC, opened DESC LIMIT 1";
     return (await this.#db.read(get<OpenCall>(sql, digest, callId ?? '')))?.ticket;
   }
 
   async provenanceOf(ticket: string): Promise<string | undefined> {
-    return (await this.#db.read(get<OpenCall>('SELECT provenance FROM open_calls WHERE ticket = ?', ticket)))?.provenance;
+    return (await this.#db.read(get<OpenCall>('SELECT provenance FROM open_calls WHERE ticket = ?', ticket)))
+      ?.provenance;
   }
 
   async sessionFolder(session: string, folder: string): Promise<string> {
@@ -86,7 +90,9 @@ export class SqlStore implements Store {
     return this.#db.write(() => useSession(key, idleMs, this.#now()));
   }
 
-  snapshot<T>(use: (rows: (query?: RowQuery) => AsyncIterable<AuditRow>, heads: StreamHead[]) => Promise<T>): Promise<T> {
+  snapshot<T>(
+    use: (rows: (query?: RowQuery) => AsyncIterable<AuditRow>, heads: StreamHead[]) => Promise<T>,
+  ): Promise<T> {
     return this.#db.snapshot(async (read) => {
       async function* rows({ newestFirst = false }: RowQuery = {}): AsyncIterable<AuditRow> {
         const sql = `WHERE id ${newestFirst ? '< ? ORDER BY id DESC' : '> ? ORDER BY id'} LIMIT ${PAGE}`;
@@ -108,13 +114,17 @@ export class SqlStore implements Store {
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#writes.settled().then(() => this.#tidying).then(() => this.#db.close());
+    this.#closing ??= this.#writes
+      .settled()
+      .then(() => this.#tidying)
+      .then(() => this.#db.close());
     return this.#closing;
   }
 
   #tidyIfDue(before: number, after: number): void {
     const [retention, now] = [this.#retention, this.#now()];
-    const isDue = (every: number): boolean => Math.floor(before / every) < Math.floor(after / every) || now - this.#tidied > QUIET_MS;
+    const isDue = (every: number): boolean =>
+      Math.floor(before / every) < Math.floor(after / every) || now - this.#tidied > QUIET_MS;
     if (!retention || this.#tidying || !isDue(this.#db.tidyEvery)) return;
     const sweeps = isDue(SWEEP_EVERY) && now - this.#swept > SWEEP_PAUSE_MS;
     this.#tidied = now;
@@ -134,7 +144,11 @@ function* useSession(key: string, idleMs: number, now: number): Steps<string> {
   yield* lock('session', key);
   const sql = 'SELECT session FROM idle_sessions WHERE key = ? AND used > ?';
   const session = (yield* get<{ session: string }>(sql, key, Math.floor(now - idleMs)))?.session ?? randomUUID();
-  yield* insert('idle_sessions', [[key, session, now]], 'ON CONFLICT (key) DO UPDATE SET session = excluded.session, used = excluded.used');
+  yield* insert(
+    'idle_sessions',
+    [[key, session, now]],
+    'ON CONFLICT (key) DO UPDATE SET session = excluded.session, used = excluded.used',
+  );
   return session;
 }
 

@@ -57,4 +57,3 @@ export const MIGRATIONS = [
      PRIMARY KEY (span, time, kind)) WITHOUT ROWID;
    CREATE INDEX call_counts_empty ON call_counts (calls) WHERE calls = 0;`,
 ];
-

@@ -15,7 +15,10 @@ export interface SqliteOptions {
   now?: () => Date;
 }
 
-export async function openSqliteStore(path: string, { stream = 'local', now = () => new Date() }: SqliteOptions = {}): Promise<Store> {
+export async function openSqliteStore(
+  path: string,
+  { stream = 'local', now = () => new Date() }: SqliteOptions = {},
+): Promise<Store> {
   try {
     return new SqlStore(new Sqlite(path, await SqliteDatabase.open(path), stream, now), now);
   } catch (cause) {
@@ -86,10 +89,16 @@ class Sqlite implements Database {
   }
 
   #append(stream: string, entries: AuditEntry[]): [before: number, after: number] {
-    const { seq, hash } = this.#db.get<StreamHead>('SELECT seq, hash FROM streams WHERE stream = ?', stream) ?? { seq: 0, hash: GENESIS };
+    const { seq, hash } = this.#db.get<StreamHead>('SELECT seq, hash FROM streams WHERE stream = ?', stream) ?? {
+      seq: 0,
+      hash: GENESIS,
+    };
     const { rows, head } = nextRows({ stream, seq, hash }, entries, this.#now());
     for (const row of rows)
-      this.#db.run('INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...ROW_COLUMNS.map((column) => row[column]));
+      this.#db.run(
+        'INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+        ...ROW_COLUMNS.map((column) => row[column]),
+      );
     this.#db.run('INSERT OR REPLACE INTO streams VALUES (?, ?, ?)', stream, head.seq, head.hash);
     return [seq, head.seq];
   }

@@ -16,7 +16,7 @@ const FOLDERS = [
   ...(existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, 'bin')) : []),
   '/usr/sbin',
 ];
-const find = (program) => FOLDERS.map((folder) => join(folder, program)).find(existsSync);
+export const find = (program) => FOLDERS.map((folder) => join(folder, program)).find(existsSync);
 
 /** Why a server's tests are skipped. Under CI nothing is, so a missing server fails them. */
 export const whyNot = (program) => (find(program) || process.env.CI ? undefined : `${program} is not installed`);
@@ -37,31 +37,48 @@ async function start({ setUp, serve, stopSignal, connect }) {
   const port = await freePort();
   setUp(folder, (program, args) => execFileSync(find(program) ?? program, args, { ...options, stdio: 'pipe' }));
   const [program, ...args] = serve(folder, port);
-  const server = spawn(find(program) ?? program, args, options);
-  const exited = once(server, 'exit');
-  const stop = async () => {
+  let server;
+  let exited;
+  let admin;
+  const crash = async () => {
+    await admin?.end();
+    admin = undefined;
     server.kill(stopSignal);
     await exited;
-    rmSync(folder, { recursive: true, force: true });
   };
-  for (let attempt = 0; ; attempt++) {
-    try {
-      const admin = await connect(port);
-      return { folder, port, admin, stop: () => admin.end().finally(stop) };
-    } catch (error) {
-      if (attempt === 600 || server.exitCode !== null) throw await stop().then(() => error);
-      await sleep(100);
+  const stop = () => crash().finally(() => rmSync(folder, { recursive: true, force: true }));
+  const restart = async () => {
+    server = spawn(find(program) ?? program, args, options);
+    exited = once(server, 'exit');
+    for (let attempt = 0; !admin; attempt++) {
+      admin = await connect(port).catch(async (error) => {
+        if (attempt === 600 || server.exitCode !== null) throw await stop().then(() => error);
+        await sleep(100);
+      });
     }
-  }
+  };
+  await restart();
+  return { folder, port, admin: () => admin, stop, crash, restart };
 }
 
-/** A throwaway PostgreSQL. `query` runs as its superuser. */
-export async function startPostgres() {
+/** A throwaway PostgreSQL. `query` runs as its superuser. `crash` ends it with no checkpoint, until `restart`. */
+export async function startPostgres({ fsync = false } = {}) {
   const urlAt = (port, user = 'postgres') => `postgresql://${user}@127.0.0.1:${port}/postgres`;
   const server = await start({
     setUp: (folder, run) =>
       run('initdb', ['-D', `${folder}/data`, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '-N']),
-    serve: (folder, port) => ['postgres', '-D', `${folder}/data`, '-h', '127.0.0.1', '-p', port, '-k', folder, '-F'],
+    serve: (folder, port) => [
+      'postgres',
+      '-D',
+      `${folder}/data`,
+      '-h',
+      '127.0.0.1',
+      '-p',
+      port,
+      '-k',
+      folder,
+      ...(fsync ? [] : ['-F']),
+    ],
     stopSignal: 'SIGQUIT',
     async connect(port) {
       const client = new pg.Client(urlAt(port));
@@ -69,7 +86,7 @@ export async function startPostgres() {
       return client;
     },
   });
-  const query = async (text) => (await server.admin.query({ text, rowMode: 'array' })).rows;
+  const query = async (text) => (await server.admin().query({ text, rowMode: 'array' })).rows;
   return { ...server, query, url: (user) => urlAt(server.port, user) };
 }
 
@@ -98,6 +115,6 @@ export async function startMariadb() {
     connect: (port) =>
       mysql.createConnection({ host: '127.0.0.1', port, user: 'root', database: 'shop', multipleStatements: true }),
   });
-  const query = async (sql) => (await server.admin.query({ sql, rowsAsArray: true }))[0];
+  const query = async (sql) => (await server.admin().query({ sql, rowsAsArray: true }))[0];
   return { ...server, query, url: () => `mysql://root@127.0.0.1:${server.port}/shop` };
 }

@@ -4,7 +4,7 @@ import { Pipeline } from '../../gate/gate.ts';
 import type { LoadedPolicy } from '../../gate/load-policy.ts';
 import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
 import { forServer } from '../../policy/for-server.ts';
-import { openSqliteStore } from '../../store/sqlite-store.ts';
+import { openStore, storeFile } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 import type { ToolHost } from '../../tools/toolsets.ts';
 import { childServer } from './child-server.ts';
@@ -53,17 +53,18 @@ export class ProxyGate {
 
   static async open(settings: ProxySettings, specs: ServerSpec[]): Promise<ProxyGate> {
     const machine = readMachine();
-    const path = resolve(settings.store ?? storePath(machine));
+    const location = settings.store ?? storePath(machine);
+    const file = storeFile(location);
     const policy = await LivePolicy.open(
       {
         policy: settings.policy,
         folders: [process.cwd(), ...specs.flatMap((spec) => servedFolders(spec, machine.home) ?? [])],
-        guardFiles: [...settings.guardFiles, path, `${path}-wal`],
+        guardFiles: [...settings.guardFiles, ...(file ? [file, `${file}-wal`] : [])],
       },
       machine,
       settings.warn,
     );
-    return new ProxyGate(settings, machine, policy, await openSqliteStore(path));
+    return new ProxyGate(settings, machine, policy, await openStore(location));
   }
 
   get loaded(): LoadedPolicy {

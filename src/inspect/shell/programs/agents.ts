@@ -16,7 +16,7 @@ const onlyForPeople =
 const answers = onlyForPeople('answer a request that waits for a person');
 const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions or pinned tools");
 
-const VALUED = `--policy --tool --args --port --session --user --store --forget --since --until --limit --decision
+const VALUED = `--policy --tool --args --port --session --user --store --forget --since --door --until --limit --decision
   -d --datasource --database --url-env --dialect --model -f --file --param --max-rows --format`;
 
 const loosen = (call: Invocation, how: string): void => call.change('guard', 'apply', `loosen Sallyport: ${how}`);
@@ -26,8 +26,8 @@ const ownTools: Handler = (call, options) => {
   const flag = ['--policy', '--model', '--database', '--url-env', '--user', '--store'].find((name) =>
     options.has(name),
   );
-  if (flag) loosen(call, `run its tools with another ${flag}`);
-  else if (call.env('SALLYPORT_HOME') !== undefined) loosen(call, 'run its tools with another SALLYPORT_HOME');
+  const setting = flag ?? ['SALLYPORT_HOME', 'SALLYPORT_STORE'].find((name) => call.env(name) !== undefined);
+  if (setting) loosen(call, `run its tools with another ${setting}`);
 };
 
 const commands = table(
