@@ -50,7 +50,7 @@ const decided = (call, payload = {}) => entry(call, 'decision', { decision: 'all
 
 async function everyPage(query) {
   const ids = [];
-  let cursor;
+  let cursor: string | undefined;
   do {
     const page = await query({ cursor, limit: 37 });
     ids.push(...page.calls.map(({ id }) => id));
