@@ -1,1 +1,2 @@
-export {};
+export { guardTools } from './doors/frameworks/ai-sdk.ts';
+export type { AdapterOptions } from './doors/frameworks/options.ts';

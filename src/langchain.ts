@@ -1,1 +1,2 @@
-export {};
+export { gateMiddleware } from './doors/frameworks/langchain.ts';
+export type { AdapterOptions } from './doors/frameworks/options.ts';

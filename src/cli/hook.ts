@@ -3,8 +3,9 @@ import { dirname } from 'node:path';
 import { systemCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { decodeText } from '../core/text.ts';
+import { describeFailure } from '../doors/hook/failure.ts';
 import { hostNamed } from '../doors/hook/hosts.ts';
-import { blocked, describeFailure, type HookResponse, runHook } from '../doors/hook/run-hook.ts';
+import { blocked, type HookResponse, runHook } from '../doors/hook/run-hook.ts';
 import { programPath } from './self.ts';
 
 /** Below every host's time-out, after which the host would let the call through. */

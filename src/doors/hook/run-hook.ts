@@ -13,6 +13,7 @@ import type { Preset } from '../../policy/document.ts';
 import { openSqliteStore } from '../../store/sqlite-store.ts';
 import type { Store } from '../../store/store.ts';
 import { answerFor, handlingOf } from './answer.ts';
+import { describeFailure } from './failure.ts';
 import { type Answer, type HookEvent, type Host, parseJson } from './host.ts';
 import { actualHost } from './hosts.ts';
 import { replyAfter, type ToolOutput } from './tool-output.ts';
@@ -88,12 +89,6 @@ async function after(firing: Firing, output: ToolOutput | undefined): Promise<Re
 export function blocked(host: Host, cause: string): HookResponse {
   const reason = `Sallyport blocked this call: ${cause}`;
   return { stdout: `${JSON.stringify(host.reply({ kind: 'deny', reason }))}\n`, stderr: `${reason}\n`, exitCode: 2 };
-}
-
-export function describeFailure(error: unknown): string {
-  return error instanceof SallyportError
-    ? new Masker(process.env).text(error.message)
-    : `an internal ${error instanceof Error ? error.name : 'error'}`;
 }
 
 async function withGate<T>(firing: Firing, use: (gate: Pipeline, preset: Preset) => Promise<T>): Promise<T> {

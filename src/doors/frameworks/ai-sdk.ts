@@ -1,0 +1,121 @@
+import type { ToolCall } from '../../core/call.ts';
+import { SallyportError } from '../../core/errors.ts';
+import { isRecord } from '../../core/text.ts';
+import type { GuardedTool } from '../../tools/api.ts';
+import { Adapter, inputLike, type Shown } from './adapter.ts';
+import type { AdapterOptions } from './options.ts';
+
+interface Message {
+  role: string;
+  content: unknown;
+}
+
+/** What the SDK passes to a tool. Version 6 has `experimental_context`, and version 7 `context`. */
+export interface AiSdkToolContext {
+  toolCallId: string;
+  messages: Message[];
+  abortSignal?: AbortSignal | undefined;
+  experimental_context?: unknown;
+  context?: unknown;
+}
+
+interface SdkTool {
+  execute?(input: unknown, context: AiSdkToolContext): unknown;
+  needsApproval?: boolean | ((input: unknown, context: AiSdkToolContext) => unknown);
+}
+
+/**
+ * Puts the gate before each tool of a Vercel AI SDK app. A review becomes a `tool-approval-request`.
+ *
+ * @example
+ * await generateText({ model, prompt, tools: guardTools({ bash, readFile }) });
+ */
+export function guardTools<Tools extends Record<string, object>>(
+  tools: Tools,
+  options: AdapterOptions<AiSdkToolContext> = {},
+): Tools {
+  if (!isRecord(tools)) throw new SallyportError('usage', 'guardTools takes an object of tools by name.');
+  const adapter = new Adapter('AI SDK', options);
+  const all = adapter.withOwnTools(Object.entries(tools), ([name]) => name, asSdkTool);
+  return Object.fromEntries(all.map(([name, tool]) => [name, guardTool(name, tool, adapter)])) as Tools;
+}
+
+function asSdkTool({ name, description, inputSchema, execute }: GuardedTool): [string, object] {
+  // A Standard Schema, which both majors read. The tool checks its own arguments.
+  const jsonSchema = { input: () => structuredClone(inputSchema) };
+  const standard = { version: 1, vendor: 'sallyport', validate: (value: unknown) => ({ value }), jsonSchema };
+  return [name, { description, inputSchema: { '~standard': standard }, execute }];
+}
+
+function guardTool(name: string, tool: SdkTool, adapter: Adapter<AiSdkToolContext>): SdkTool {
+  const { execute, needsApproval } = tool;
+  // The provider or the browser carries it out, where no gate can stand.
+  if (typeof execute !== 'function') return tool;
+  const callOf = (input: unknown, context: AiSdkToolContext): ToolCall =>
+    adapter.callOf(name, input, context, { callId: context.toolCallId, signal: context.abortSignal });
+  const run = (input: unknown, context: AiSdkToolContext, onProgress?: (output: unknown) => unknown): Promise<Shown> =>
+    adapter.run(callOf(input, context), isApproved(context), async (args) => {
+      let output = execute.call(tool, inputLike(input, args), context);
+      if (!isStream(output)) return output;
+      for await (const latest of output as AsyncIterable<unknown>) {
+        output = latest;
+        await onProgress?.(latest);
+      }
+      return isStream(output) ? undefined : output;
+    });
+
+  async function* stream(input: unknown, context: AiSdkToolContext): AsyncGenerator<unknown> {
+    const { pipeline } = await adapter.open();
+    const { readable, writable } = new TransformStream();
+    const writer = writable.getWriter();
+    const shown = run(input, context, async (output) => {
+      const { action, value } = await pipeline.screenFrom(callOf(input, context), output, { aside: true });
+      if (action !== 'block') await writer.write(value);
+    });
+    const close = (): Promise<void> => writer.close().catch(() => {});
+    shown.then(close, close);
+    yield* readable;
+    yield resultOf(await shown);
+  }
+
+  return {
+    ...tool,
+    async needsApproval(input, context) {
+      // The SDK asks again on a resume, and version 6 takes "no" for a denial.
+      if (isApproved(context)) return true;
+      const toolAsks = typeof needsApproval === 'function' ? await needsApproval(input, context) : needsApproval;
+      return (await adapter.ask(callOf(input, context), Boolean(toolAsks))) !== undefined;
+    },
+    execute:
+      execute.constructor.name === 'AsyncGeneratorFunction'
+        ? stream
+        : async (input, context) => resultOf(await run(input, context)),
+  };
+}
+
+/** A refusal is thrown, so that it reaches the model as an error and never passes through the tool's `toModelOutput`. */
+function resultOf(shown: Shown): unknown {
+  if (shown.failure === undefined) return shown.result;
+  throw shown.error ?? new Error(shown.failure);
+}
+
+function isStream(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && Symbol.asyncIterator in value;
+}
+
+const partsOf = (message: Message | undefined): Record<string, unknown>[] =>
+  Array.isArray(message?.content) ? message.content : [];
+
+/** Whether the history ends with a yes to this call, which is how the SDK resumes one. */
+function isApproved({ toolCallId, messages = [] }: AiSdkToolContext): boolean {
+  const last = messages.at(-1)?.role === 'tool' ? partsOf(messages.at(-1)) : [];
+  const approved = last.filter((part) => part.type === 'tool-approval-response' && part.approved);
+  if (approved.length === 0 || last.some((part) => part.type === 'tool-result' && part.toolCallId === toolCallId))
+    return false;
+  const ids = new Set(approved.map(({ approvalId }) => approvalId));
+  return messages
+    .flatMap(partsOf)
+    .some(
+      (part) => part.type === 'tool-approval-request' && part.toolCallId === toolCallId && ids.has(part.approvalId),
+    );
+}
