@@ -29,6 +29,16 @@ test.for(blocks('js', new RegExp(PRINTED.source, 'm')))('a program in %s prints 
   expect(stdout + stderr).toBe([...code.matchAll(PRINTED)].map(([, line]) => `${line}\n`).join(''));
 });
 
+test.for(readdirSync(`${ROOT}examples`).filter((name) => name.endsWith('.mjs')))(
+  'examples/%s prints what it says',
+  (name) => {
+    const { cwd, env } = project();
+    const { stdout, stderr } = spawnSync(process.execPath, [`${ROOT}examples/${name}`], { cwd, env, encoding: 'utf8' });
+    const printed = [...read(`examples/${name}`).matchAll(/^ *console\.log\(.*\); \/\/ (.*)$/gm)];
+    expect(stdout + stderr).toBe(printed.map(([, line]) => `${line}\n`).join(''));
+  },
+);
+
 test("the README's calls get the verdicts that it shows", async () => {
   const gate = await project().gate();
   const rows = [...read('README.md').matchAll(/^\| `(.*)` \| (allow|review|deny)/gm)];

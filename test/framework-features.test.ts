@@ -1,7 +1,7 @@
 // What only one framework has. The tools here only count their calls.
 import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
 import * as openai from '@openai/agents';
-import { functionCall } from '@openai/agents/testing';
+import { functionCall, ScriptedModel } from '@openai/agents/testing';
 import { generateText, streamText, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import * as langchain from 'langchain';
@@ -40,7 +40,8 @@ describe('AI SDK', () => {
   test("keeps a tool's own needsApproval, but asks nobody about a denied call", async () => {
     const Bash = tool({ inputSchema: schema, needsApproval: true, execute: vi.fn() });
     const tools = guardTools({ Bash }, { gate: await project().gate() });
-    const endOf = async (command) => (await generateText({ model: model(command), prompt: 'Go.', tools })).content[1].type;
+    const endOf = async (command) =>
+      (await generateText({ model: model(command), prompt: 'Go.', tools })).content[1].type;
     expect([await endOf('ls'), await endOf('rm -rf ~')]).toEqual(['tool-approval-request', 'tool-error']);
   });
 
@@ -75,10 +76,15 @@ describe('OpenAI Agents', () => {
 
   test('guards an agent that it hands off to, a clone, and a tool that is added later', async () => {
     const execute = vi.fn();
-    const worker = new openai.Agent({ name: 'Worker', model: calling(PUSH), tools: [bashTool(execute)] });
+    const worker = new openai.Agent({
+      name: 'Worker',
+      model: new ScriptedModel([[functionCall('Bash', { command: PUSH }, { callId: 'c1' })]]),
+      tools: [bashTool(execute)],
+    });
     const model = openAiModel([functionCall('transfer_to_Worker', {}, { callId: 'h' })]);
-    worker.model = new (await import('@openai/agents/testing')).ScriptedModel([[functionCall('Bash', { command: PUSH }, { callId: 'c1' })]]);
-    const agent = guardAgent(new openai.Agent({ name: 'A', model, handoffs: [worker] }), { gate: await project().gate() });
+    const agent = guardAgent(new openai.Agent({ name: 'A', model, handoffs: [worker] }), {
+      gate: await project().gate(),
+    });
     expect((await openai.run(agent, 'Go.')).interruptions).toHaveLength(1);
     const clone = agent.clone({ model: calling(PUSH) });
     clone.tools.push(bashTool(execute));
@@ -93,7 +99,9 @@ describe('OpenAI Agents', () => {
     await server.connect();
     onTestFinished(() => server.close());
     const model = openAiModel([functionCall('read_text_file', { path: `${scratch.cwd}/.env` }, { callId: 'c1' })]);
-    const agent = guardAgent(new openai.Agent({ name: 'A', model, mcpServers: [server] }), { gate: await scratch.gate() });
+    const agent = guardAgent(new openai.Agent({ name: 'A', model, mcpServers: [server] }), {
+      gate: await scratch.gate(),
+    });
     const { state, interruptions } = await openai.run(agent, 'Go.');
     state.approve(interruptions[0]);
     expect((await openai.run(agent, state)).finalOutput).toContain('API_KEY');
@@ -101,14 +109,19 @@ describe('OpenAI Agents', () => {
 
   test('guards the shell tool', async () => {
     const gate = await project().gate();
-    const run = vi.fn(async () => ({ output: [{ stdout: TOKEN, stderr: '', outcome: { type: 'exit', exitCode: 0 } }] }));
+    const run = vi.fn(async () => ({
+      output: [{ stdout: TOKEN, stderr: '', outcome: { type: 'exit', exitCode: 0 } }],
+    }));
     const start = async (...commands) => {
       const model = openAiModel([{ type: 'shell_call', callId: 'c1', status: 'completed', action: { commands } }]);
-      const agent = guardAgent(new openai.Agent({ name: 'A', model, tools: [openai.shellTool({ shell: { run } })] }), { gate });
+      const agent = guardAgent(new openai.Agent({ name: 'A', model, tools: [openai.shellTool({ shell: { run } })] }), {
+        gate,
+      });
       return [agent, await openai.run(agent, 'Go.')];
     };
     expect((await start('ls', 'rm -rf ~'))[1].finalOutput).toContain('Sallyport denied');
     expect((await start('echo "', 'rm -rf ~', '"'))[1].finalOutput).toContain('Sallyport denied');
+    expect((await start('cd ~', 'rm -rf *'))[1].finalOutput).toContain('Sallyport denied');
     const [agent, { state, interruptions }] = await start(PUSH);
     expect(run).not.toHaveBeenCalled();
     state.approve(interruptions[0]);
@@ -150,7 +163,12 @@ describe('LangChain', () => {
 
   test("a tool's own interrupt passes, and no checkpoint holds an unscreened result", async () => {
     const saver = new MemorySaver();
-    const agent = agentFor('ls', async () => `${interrupt('Which /srv/folder?')} ${TOKEN}`, await project().gate(), saver);
+    const agent = agentFor(
+      'ls',
+      async () => `${interrupt('Which /srv/folder?')} ${TOKEN}`,
+      await project().gate(),
+      saver,
+    );
     expect((await agent.invoke({ messages: 'Go.' }, config)).__interrupt__[0].value).toBe('Which /srv/folder?');
     await agent.invoke(new Command({ resume: 'this' }), config);
     const kept = JSON.stringify((await agent.graph.getState(config)).values);
@@ -177,18 +195,26 @@ describe('LangChain', () => {
 });
 
 describe('Claude Agent SDK', () => {
-  const event = (command) => ({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command }, tool_use_id: 'c1' });
-  const before = async ({ hooks }, input) => (await hooks.PreToolUse.at(-1).hooks[0](input)).hookSpecificOutput;
+  const event = (command) => ({
+    hook_event_name: 'PreToolUse',
+    tool_name: 'Bash',
+    tool_input: { command },
+    tool_use_id: 'c1',
+  });
+  const preToolUse = async ({ hooks }, input) => (await hooks.PreToolUse.at(-1).hooks[0](input)).hookSpecificOutput;
 
   test('keeps other hooks, and without canUseTool leaves a review in the store', async () => {
     const mine = { hooks: [vi.fn()] };
-    const options = guardOptions({ model: 'm', hooks: { PreToolUse: [mine], Stop: [mine] } }, { gate: await project().gate() });
+    const options = guardOptions(
+      { model: 'm', hooks: { PreToolUse: [mine], Stop: [mine] } },
+      { gate: await project().gate() },
+    );
     expect(options).toMatchObject({ model: 'm', hooks: { PreToolUse: [mine, { onFailure: 'block' }], Stop: [mine] } });
-    expect(await before(options, event(PUSH))).toMatchObject({
+    expect(await preToolUse(options, event(PUSH))).toMatchObject({
       permissionDecision: 'deny',
       permissionDecisionReason: expect.stringContaining('sallyport approve'),
     });
-    expect((await before(options, { hook_event_name: 'PreToolUse' })).permissionDecision).toBe('deny');
+    expect((await preToolUse(options, { hook_event_name: 'PreToolUse' })).permissionDecision).toBe('deny');
   });
 
   test.for([
@@ -197,7 +223,7 @@ describe('Claude Agent SDK', () => {
   ])('input that canUseTool changes to "%s" is judged again', async ([command, behavior]) => {
     const canUseTool = async () => ({ behavior: 'allow', updatedInput: { command } });
     const options = guardOptions({ canUseTool }, { gate: await project().gate() });
-    expect(await before(options, event('ls'))).toBeUndefined();
+    expect(await preToolUse(options, event('ls'))).toBeUndefined();
     expect(await options.canUseTool('Bash', { command: 'ls' }, { toolUseID: 'c1' })).toMatchObject({ behavior });
   });
 });

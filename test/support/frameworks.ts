@@ -39,7 +39,12 @@ const aiSdk = (ai, Model) => async (call, execute, options) => {
   const go = async (messages) => {
     const own = execute ? { [call.tool]: ai.tool({ inputSchema: ai.jsonSchema(ANY_OBJECT), execute }) } : {};
     const model = aiSdkModel(Model, call);
-    const run = await ai.generateText({ model, messages, tools: guardTools(own, options), stopWhen: ai.stepCountIs(2) });
+    const run = await ai.generateText({
+      model,
+      messages,
+      tools: guardTools(own, options),
+      stopWhen: ai.stepCountIs(2),
+    });
     const request = run.content.find(({ type }) => type === 'tool-approval-request');
     if (!request) return { told: run.text };
     const saved = JSON.stringify([...messages, ...run.response.messages]);

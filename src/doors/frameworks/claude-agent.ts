@@ -1,3 +1,4 @@
+import type { Options } from '@anthropic-ai/claude-agent-sdk';
 import type { ToolCall } from '../../core/call.ts';
 import { digestOf } from '../../core/digest.ts';
 import { SallyportError } from '../../core/errors.ts';
@@ -29,10 +30,7 @@ const OPEN_CALLS = 1000;
  * @example
  * query({ prompt, options: guardOptions({ allowedTools: ['Bash'], canUseTool }) });
  */
-export function guardOptions<Options extends object>(
-  sdkOptions: Options,
-  options: Omit<AdapterOptions<HookInput>, 'toolbox'> = {},
-): Options {
+export function guardOptions(sdkOptions: Options, options: Omit<AdapterOptions<HookInput>, 'toolbox'> = {}): Options {
   const { hooks = {}, canUseTool } = (sdkOptions ?? {}) as SdkOptions;
   const guard = new ClaudeGuard(new Adapter('Claude Agent SDK', options), canUseTool);
   const withOurs = (event: string, hook: (input: HookInput) => Promise<Fields>, more = {}): Fields => ({

@@ -1,4 +1,5 @@
 import type { ToolCall } from '../../core/call.ts';
+import { shellQuote } from '../../core/text.ts';
 import type { GuardedTool } from '../../tools/api.ts';
 import { parseJson } from '../hook/host.ts';
 import { type Adapter, inputLike } from './adapter.ts';
@@ -50,6 +51,7 @@ interface PatchTool {
 export type SdkTool = FunctionTool | ShellTool | PatchTool | { type: 'hosted_tool' | 'computer'; name: string };
 
 const PATCH_HEADERS = { create_file: 'Add File', update_file: 'Update File', delete_file: 'Delete File' };
+const NOT_REWRITTEN = 'A guard would rewrite this call, which this tool cannot take, so it has not run.';
 /** Each guarded tool by its original, and by itself. The SDK tells tools apart by identity. */
 const GUARDED = new WeakMap<object, WeakMap<SdkTool, SdkTool>>();
 const WRAPPERS = new WeakSet<object>();
@@ -123,17 +125,26 @@ function shellChanges(
   const contexts = new WeakMap<ShellAction, OpenAiRunContext>();
   const callOf = (context: OpenAiRunContext, action: ShellAction): ToolCall => {
     contexts.set(action, context);
-    return adapter.callOf('shell', { command: action.commands.join('\n') }, context, {});
+    return adapter.callOf('shell', { command: asOneCommand(action.commands) }, context, {});
   };
   const run = async (action: ShellAction): Promise<unknown> => {
     const call = callOf(contexts.get(action) ?? { context: {} }, action);
-    const shown = await adapter.run(call, true, ({ command }) =>
-      shell.run(command === call.args?.command ? action : { ...action, commands: [String(command)] }),
-    );
+    const shown = await adapter.run(call, true, ({ command }) => {
+      if (command !== call.args?.command) throw new Error(NOT_REWRITTEN);
+      return shell.run(action);
+    });
     if (shown.failure === undefined) return shown.result;
     return { output: [{ stdout: '', stderr: shown.failure, outcome: { type: 'exit', exitCode: null } }] };
   };
   return { needsApproval: asking(tool, adapter, callOf), shell: { run } };
+}
+
+/** Each is parsed by itself. A shell may or may not carry a change of folder to the next, so both readings are judged. */
+function asOneCommand(commands: string[]): string {
+  if (commands.length === 1) return commands.join();
+  const each = commands.map((command) => `eval ${shellQuote(command)}`);
+  const mayMove = commands.slice(0, -1).some((command) => /\b(?:cd|pushd)\b/.test(command));
+  return [...each.map((command) => `(${command})`), ...(mayMove ? each : [])].join('\n');
 }
 
 function patchChanges(tool: PatchTool, adapter: Adapter<OpenAiRunContext>): Changes {
@@ -144,7 +155,7 @@ function patchChanges(tool: PatchTool, adapter: Adapter<OpenAiRunContext>): Chan
     async (operation, context) => {
       const call = callOf(context?.runContext ?? { context: {} }, operation);
       const shown = await adapter.run(call, true, ({ patch }) => {
-        if (patch !== call.args?.patch) throw new Error('A guard would rewrite this patch, so it was not applied.');
+        if (patch !== call.args?.patch) throw new Error(NOT_REWRITTEN);
         return tool.editor[method](operation, context);
       });
       return shown.failure === undefined ? shown.result : { status: 'failed', output: shown.failure };
