@@ -9,6 +9,7 @@ export type {
   Toolbox,
   ToolCallOptions,
 } from './tools/api.ts';
+export { calculate } from './tools/calculator/calculate.ts';
 export { ToolError } from './tools/tool.ts';
 
 /**

@@ -15,6 +15,10 @@ export interface ToolHost {
 /** All of Sallyport's own tools, a family a line. `sallyport mcp serve` offers whatever is listed here. */
 const TOOLSETS: ((host: ToolHost, options: ToolOptions) => Promise<Toolset>)[] = [
   async (host, options) => (await import('./text-tools.ts')).textTools(host, options),
+  async (host) => (await import('./files/tools.ts')).fileTools(host),
+  async (host, { network }) => (await import('./fetch/tool.ts')).fetchTools(host, network),
+  async (host) => (await import('./memory.ts')).memoryTools(host),
+  async (host) => (await import('./shell/tool.ts')).shellTools(host),
   async ({ policy }) => (await import('./sql/tools.ts')).sqlTools(policy),
   async ({ policy }) => ({ tools: [(await import('./scan-code.ts')).createScanCodeTool(codeOptionsOf(policy))] }),
 ];

@@ -40,6 +40,9 @@ export function toolboxOf({ toolbox = {} }: PolicyDocument): ToolboxSettings {
   };
 }
 
+/** A timer that is set for longer than this would fire at once. */
+export const millisecondsOf = (seconds: number): number => Math.min(seconds * 1000, 2 ** 31 - 1);
+
 const SANDBOX_MODES = ['off', 'preferred', 'required'] as const;
 
 export const TOOLS_SECTION: Section = {

@@ -1,0 +1,55 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { whenLoaded } from '../../core/on-demand.ts';
+import { printable, truncate } from '../../core/text.ts';
+import { freshFacts, readMachine, realPath } from '../../gate/machine.ts';
+import { expandEffects } from '../../inspect/expand.ts';
+import { matchesProgram } from '../../policy/name-matching.ts';
+import type { Places } from '../../policy/places.ts';
+import { ToolError } from '../tool.ts';
+
+const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
+
+/** The host's PATH, without the folders where an agent could put its own program under an allowed name. */
+export function programFolders(places: Places): string[] {
+  const folders = [...(process.env.PATH ?? '').split(':'), ...SYSTEM_PATH];
+  return [...new Set(folders)].filter(
+    (folder) => folder.startsWith('/') && places.zone(realPath(folder)) !== 'workspace',
+  );
+}
+
+export function findProgram(name: string, folders: string[]): string | undefined {
+  return folders
+    .map((folder) => `${folder}/${name}`)
+    .find((path) => {
+      try {
+        accessSync(path, constants.X_OK);
+        return statSync(path).isFile();
+      } catch {
+        return false;
+      }
+    });
+}
+
+/** Throws unless each program that the command would start is listed. This is apart from the gate's verdict. */
+export async function expectAllowed(command: string, cwd: string, allow: string[], places: Places): Promise<void> {
+  if (allow.includes('*')) return;
+  const effects = await whenLoaded(() =>
+    expandEffects([{ kind: 'shell', text: command, cwd, inspected: false }], cwd, {
+      facts: freshFacts(readMachine(), undefined),
+      isSecretFile: (path) => places.isSecret(path),
+    }),
+  );
+  const refuse = (why: string): ToolError =>
+    new ToolError('not-allowed', `${why} The shell runs only: ${truncate(allow.join(', '), 1000)}.`);
+  for (const effect of effects) {
+    if (effect.kind === 'opaque' && effect.cause === 'syntax') throw refuse('The command is not valid Bash.');
+    if (effect.kind === 'opaque' || (effect.kind === 'shell' && !effect.inspected))
+      throw refuse('What this command would run cannot be known. Write each program out.');
+    // Whoever lists `npm test` means the script behind it too.
+    if (effect.kind !== 'run' || effect.script?.includes('/package.json#')) continue;
+    const name = /^.{1,200}$/s.test(effect.program) ? printable(effect.program) : 'This program';
+    if (effect.altered)
+      throw refuse(`${name} may not be the usual program, since the command changes how it is found.`);
+    if (!matchesProgram(allow, effect, 'exact')) throw refuse(`${name} is not allowed here.`);
+  }
+}
