@@ -8,6 +8,7 @@ import { SallyportError, systemCode } from '../../core/errors.ts';
 import { readMachine, storePath } from '../../gate/machine.ts';
 import { openStore, storeFile } from '../../store/open-store.ts';
 import { createApp } from './app.ts';
+import { ApiError } from './errors.ts';
 import { HTTP_LIMITS } from './limits.ts';
 import { Metrics } from './metrics.ts';
 import { checkOptions, DEFAULT_PORT, type ServerOptions } from './options.ts';
@@ -71,7 +72,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     const parts = { routes: ROUTES, store, policy, machine, cwd, log, metrics, authenticates };
     const service = createService(parts, stopping.signal);
     const { fetch } = createApp(service, site, rateLimit);
-    http.on('request', getRequestListener(fetch, { overrideGlobalObjects: false }));
+    http.on('request', getRequestListener(fetch, { overrideGlobalObjects: false, errorHandler: unreadable }));
     await once(http.listen(port, host), 'listening').catch((error) => {
       throw new SallyportError('usage', `Port ${port} of ${host} cannot be used (${systemCode(error)}).`);
     });
@@ -96,6 +97,12 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     await stop();
     throw error;
   }
+}
+
+/** For a request whose Host and path make no URL, which never reaches the router. */
+function unreadable(): Response {
+  const { body, status } = new ApiError('invalid_request', 'The Host header or the path is not valid.');
+  return Response.json(body, { status });
 }
 
 /** A slow reader of the log costs lines, never a verdict's time. */

@@ -17,6 +17,7 @@ export const KEY_FORMATS: SecretFormat[] = [
   format('github-token', 'ghp_ gho_ ghu_ ghs_ ghr_', '[A-Za-z0-9]{30,}'),
   format('github-token', 'github_pat_', '\\w{22,}'),
   format('gitlab-token', 'glpat- glrt- gldt- glptt- glcbt-', '[\\w.-]{19,}[\\w-]'),
+  format('sallyport-key', 'sallyport_', '[\\da-f]{12}_[\\da-f]{64}'),
   format('anthropic-key', 'sk-ant-', '[\\w-]{20,}'),
   format('openai-key', 'sk-', '(?:(?:proj|svcacct|admin|or|lf)-[\\w-]{20,}|[A-Za-z0-9]{20,})'),
   format('stripe-key', 'sk_live_ sk_test_ rk_live_ rk_test_', '[A-Za-z0-9]{16,}'),
