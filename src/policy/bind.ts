@@ -5,6 +5,7 @@ import { LIMITS } from '../core/limits.ts';
 import { isRecord, shellQuote } from '../core/text.ts';
 import type { Facts } from '../inspect/facts.ts';
 import { expandAlternatives, matchesWildcard } from '../inspect/glob.ts';
+import { ownRouteEffects } from '../inspect/own-routes.ts';
 import { patchedFiles } from '../inspect/patch.ts';
 import { expandHome, joinPath, targetOf } from '../inspect/paths.ts';
 import { inspectUrl } from '../inspect/urls.ts';
@@ -203,7 +204,7 @@ const ROLES: Record<ArgumentRole, (text: string, site: Site) => Effect[]> = {
         : [opaque('syntax', 'the patch names no file')];
     return files.flatMap(({ path, deleted, edits }) => (deleted ? remove(false) : write)(path, { ...site, edits }));
   },
-  url: (text) => [inspectUrl(text, false)],
+  url: (text) => [inspectUrl(text, false), ...ownRouteEffects(text, false)],
   'urls-in-text': (text) =>
     text
       .split(/[\s<>"'`]+/)

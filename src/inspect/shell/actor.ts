@@ -7,6 +7,7 @@ import type {
   TextEdit,
   WriteEffect,
 } from '../../core/effect.ts';
+import { ownRouteEffects } from '../own-routes.ts';
 import { connectTo, parseUrl } from '../urls.ts';
 import { isExact, type Location, lasts, locate, mountsBelow } from './locate.ts';
 import type { Frame, Scope } from './scope.ts';
@@ -158,6 +159,7 @@ export class Actor implements Frame {
         parseUrl(`http://[${authority}]`));
     if (url) this.add(connectTo(url, sendsData));
     else this.add({ kind: 'connect', host: this.session.display(host), address: 'unknown', sendsData });
+    for (const effect of ownRouteEffects(this.session.display(address), sendsData)) this.add(effect);
   }
 
   change(domain: ChangeDomain, action: ChangeAction, summary: string): void {

@@ -3,6 +3,7 @@ import { SallyportError } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { shellQuote } from '../../../core/text.ts';
 import type { Facts } from '../../facts.ts';
+import { ownRouteEffects } from '../../own-routes.ts';
 import { joinPath, targetOf } from '../../paths.ts';
 import { isSecretName } from '../../text/secret-names.ts';
 import { connectTo, parseUrl } from '../../urls.ts';
@@ -90,6 +91,7 @@ class Recorder implements Actions {
     const [origin = ''] = /^https?:\/\/[^/?#]+/i.exec(url?.text ?? '') ?? [];
     const parsed = parseUrl(origin.replace(/:[\ue000-\ue07f]+$/, ''));
     if (parsed) this.#effects.push(connectTo(parsed, sendsData));
+    this.#effects.push(...ownRouteEffects(url?.text ?? '', sendsData));
   }
 
   connectToHost(host: Value | undefined, port: Value | undefined): void {

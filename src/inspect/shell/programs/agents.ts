@@ -17,7 +17,8 @@ const answers = onlyForPeople('answer a request that waits for a person');
 const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions or pinned tools");
 
 const VALUED = `--policy --tool --args --port --session --user --store --forget --since --door --until --limit --decision
-  -d --datasource --database --url-env --dialect --model -f --file --param --max-rows --format`;
+  -d --datasource --database --url-env --dialect --model -f --file --param --max-rows --format
+  --role --name --days --url --host`;
 
 const loosen = (call: Invocation, how: string): void => call.change('guard', 'apply', `loosen Sallyport: ${how}`);
 
@@ -46,6 +47,7 @@ const commands = table(
     'mcp serve': ownTools,
     'sql init': (call) => loosen(call, 'list the columns that a model leaves out'),
     sql: ownTools,
+    'serve --unsafe-no-auth': onlyForPeople('start a server on which anyone can approve requests'),
     serve: applies('guard', 'start a server from which requests can be approved'),
     'check|help|approvals|grants|keys|sessions': reads,
   },
