@@ -1,5 +1,5 @@
 import type { Origin, ToolCall } from '../core/call.ts';
-import type { Verdict } from '../core/verdict.ts';
+import type { Finding, Verdict } from '../core/verdict.ts';
 import type { Screening, TextFinding } from '../inspect/text/guards/guard.ts';
 import type { Screened } from '../inspect/text/guards/pipeline.ts';
 import type { StoredAnswer } from '../store/approvals.ts';
@@ -11,6 +11,13 @@ import type { ResultOptions } from './screener.ts';
 
 /** `unconfirmed` is a tool that asked a person instead of acting. */
 export type Ending = { error?: unknown; screened?: TextFinding[] } | 'unconfirmed' | 'unknown';
+
+/** What the caller knows about a call, beyond the call itself. */
+export interface Known {
+  origin?: Origin | undefined;
+  /** Its own objections, which join the policy's. */
+  findings?: Finding[] | undefined;
+}
 
 /** What a door asks of the gate, whether that runs in this process or in a service. */
 export interface Authority {
@@ -25,7 +32,9 @@ export interface Authority {
     output?: { value: unknown } & ResultOptions,
   ): Promise<Screened | undefined>;
   /** `hides` is for Sallyport's own tools, whose results do not name this machine's folders. */
-  run<Result>(call: ToolCall, execute: Execute<Result>, hides?: 'folders'): Promise<RunResult<Result>>;
+  run<Result>(call: ToolCall, execute: Execute<Result>, hides?: 'folders', known?: Known): Promise<RunResult<Result>>;
+  /** The same gate for one MCP server, whose tools are judged under their own names. Do not close it. */
+  forServer(server: string, given: { cwd: string; env: Record<string, string> | undefined }): Authority;
   /**
    * For a door that executes an authorised call at once, and then passes the admission to `finish`. `waited` is the
    * same attempt, before its request was settled.

@@ -5,6 +5,7 @@ import type { Verdict } from '../core/verdict.ts';
 import type { Screening } from '../inspect/text/guards/guard.ts';
 import type { Screened } from '../inspect/text/guards/pipeline.ts';
 import type { Masker } from '../inspect/text/mask.ts';
+import { forServer } from '../policy/for-server.ts';
 import { maskerFor } from '../policy/guard-steps.ts';
 import type { StoredAnswer } from '../store/approvals.ts';
 import type { Store } from '../store/store.ts';
@@ -12,7 +13,7 @@ import { type Admission, Admitter, callDigest, callKey, type Door, refusalOf } f
 import { answerRequest } from './answers.ts';
 import type { Approval, Authorization, Execute, GateOptions, Outcome, RunResult } from './api.ts';
 import { publicApproval } from './approval-request.ts';
-import type { Authority, Ending } from './authority.ts';
+import type { Authority, Ending, Known } from './authority.ts';
 import { asScreening, type Guardrails, GuardStages } from './guardrails.ts';
 import { Judge } from './judge.ts';
 import type { LoadedPolicy } from './load-policy.ts';
@@ -146,8 +147,13 @@ export class Pipeline implements Authority {
     return this.#screener.description(value, async () => this.#provenanceOfPast(await call(), origin));
   }
 
-  async run<Result>(call: ToolCall, execute: Execute<Result>, hides?: 'folders'): Promise<RunResult<Result>> {
-    const judgement = await this.#judge.judge(call, { canRewrite: true });
+  async run<Result>(
+    call: ToolCall,
+    execute: Execute<Result>,
+    hides?: 'folders',
+    known?: Known,
+  ): Promise<RunResult<Result>> {
+    const judgement = await this.#judge.judge(call, { ...known, canRewrite: true });
     return this.#runner.run(judgement.call, execute, {
       admit: async (entry) => {
         if (!entry.waited) return this.#admitter.admit(judgement, entry);
@@ -161,6 +167,11 @@ export class Pipeline implements Authority {
         return shown;
       },
     });
+  }
+
+  forServer(server: string, { cwd, env }: Parameters<Authority['forServer']>[1]): Authority {
+    const loaded = { ...this.#parts.loaded, policy: forServer(this.#parts.loaded.policy, server), notices: [] };
+    return new Pipeline({ ...this.#parts, loaded, cwd, env, openStore: () => this.store() });
   }
 
   async approvals(): Promise<Approval[]> {

@@ -1,4 +1,4 @@
-import type { Origin, PreparedCall, ToolCall } from '../core/call.ts';
+import type { PreparedCall, ToolCall } from '../core/call.ts';
 import { digestOf } from '../core/digest.ts';
 import type { Effect } from '../core/effect.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
@@ -14,6 +14,7 @@ import { hiddenFinder } from '../policy/guard-steps.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { GrantOffer } from '../store/approvals.ts';
 import { guardArguments } from './argument-guards.ts';
+import type { Known } from './authority.ts';
 import { folderIdentity, type KnownFolder } from './file-facts.ts';
 import type { GuardStages } from './guardrails.ts';
 import { Judgement, withFindings } from './judgement.ts';
@@ -32,8 +33,7 @@ interface JudgeParts {
   memory: SessionMemory;
 }
 
-export interface Judging {
-  origin?: Origin | undefined;
+export interface Judging extends Known {
   /** Whether the arguments of the judged call are those that will be executed, so that a guard may rewrite them. */
   canRewrite?: boolean;
   /** The call has already run, so only its effects matter. */
@@ -69,7 +69,10 @@ export class Judge {
     return prepareCall(call, this.#defaults);
   }
 
-  async judge(given: ToolCall, { origin, canRewrite = false, isPast = false }: Judging = {}): Promise<Judgement> {
+  async judge(
+    given: ToolCall,
+    { origin, findings = [], canRewrite = false, isPast = false }: Judging = {},
+  ): Promise<Judgement> {
     let call: PreparedCall;
     try {
       call = this.prepare(given);
@@ -78,9 +81,10 @@ export class Judge {
       return new Judgement({ tool, args: {}, ...this.#defaults, origin }, refusalFor(error), this.masker);
     }
     if (origin) call.origin = origin;
+    if (findings.length > 0) this.#argumentFindings.set(call, findings);
     if (isPast || !this.#stages.has('arguments')) return this.again(call);
     const guarded = await guardArguments(this.#stages, call, canRewrite);
-    this.#argumentFindings.set(guarded.call, guarded.findings);
+    this.#argumentFindings.set(guarded.call, [...guarded.findings, ...findings]);
     return this.again(guarded.call);
   }
 

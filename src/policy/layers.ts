@@ -20,6 +20,7 @@ export function replacing(user: PolicyDocument, project: PolicyDocument): Policy
     approvals: { ...user.approvals, ...project.approvals },
     bindings: { ...user.bindings, ...project.bindings },
     secretFiles: [...(user.secretFiles ?? []), ...(project.secretFiles ?? [])],
+    ...(user.agents && { agents: { ...user.agents, ...project.agents } }),
     ...(user.flow && { flow: withLabelsOf(user.flow, project.flow) }),
   };
 }

@@ -118,3 +118,20 @@ export async function startMariadb() {
   const query = async (sql) => (await server.admin().query({ sql, rowsAsArray: true }))[0];
   return { ...server, query, url: () => `mysql://root@127.0.0.1:${server.port}/shop` };
 }
+
+/** A throwaway Redis. It may be stopped twice. */
+export async function startRedis() {
+  const { createClient } = await import('redis');
+  const urlAt = (port) => `redis://127.0.0.1:${port}`;
+  const { admin, port, stop } = await start({
+    setUp() {},
+    serve: (_, port) => ['redis-server', '--bind', '127.0.0.1', '--port', port, '--save', ''],
+    stopSignal: 'SIGKILL',
+    async connect(port) {
+      const client = createClient({ url: urlAt(port), socket: { reconnectStrategy: false } }).on('error', () => {});
+      await client.connect();
+      return { client, end: async () => client.isOpen && client.destroy() };
+    },
+  });
+  return { client: admin().client, url: urlAt(port), stop };
+}

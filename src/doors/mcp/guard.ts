@@ -191,7 +191,7 @@ function outcomeOf({ error, result }: Message): Outcome {
   return { error: String(fields([result.content].flat()[0]).text ?? 'The tool reported an error.') };
 }
 
-function isDeniedByName(policy: Policy, tool: string): boolean {
+export function isDeniedByName(policy: Policy, tool: string): boolean {
   const byRule = policy.rules.flatMap(({ decision, when }) =>
     decision === 'deny' && Object.keys(when).length === 1 ? (when.tool ?? []) : [],
   );

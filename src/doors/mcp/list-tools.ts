@@ -8,23 +8,37 @@ import {
   failure,
   isRequest,
   META,
+  type Message,
   notification,
   SESSION_REVISION,
   STATELESS_REVISION,
+  success,
 } from './message.ts';
 
 /** Long enough for a package runner to fetch the server. */
 const PATIENCE_MS = 60_000;
 const STATELESS = { _meta: { [META.version]: STATELESS_REVISION, [META.capabilities]: {}, [META.client]: OWN_INFO } };
 
-/** Connects to a server of either revision just to list its tools. It rejects with what the server did. */
-export async function listTools(connect: Connect): Promise<Fields[]> {
+export interface ListedServer {
+  tools: Fields[];
+  requests: OwnRequests;
+  /** What each request's parameters must carry. */
+  envelope: Fields;
+  /** How the server went, if it has. */
+  ending(): string | undefined;
+  close(): Promise<void>;
+}
+
+/** Connects to a server of either revision and lists its tools. It rejects with what the server did. */
+export async function openListed(connect: Connect, onNotification?: (message: Message) => void): Promise<ListedServer> {
   const requests = new OwnRequests((message) => server.send(message));
   let ending: string | undefined;
   const server: Server = connect({
     receive(message) {
-      if (!requests.takes(message) && isRequest(message))
-        server.send(failure(message.id, CODES.noMethod, 'Method not found.'));
+      if (requests.takes(message)) return;
+      if (!isRequest(message)) onNotification?.(message);
+      else if (message.method === 'ping') server.send(success(message, {}));
+      else server.send(failure(message.id, CODES.noMethod, 'Method not found.'));
     },
     closed(reason) {
       ending = `The server ${reason}.`;
@@ -32,14 +46,19 @@ export async function listTools(connect: Connect): Promise<Fields[]> {
     },
   });
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  try {
-    const hello = { protocolVersion: SESSION_REVISION, capabilities: {}, clientInfo: OWN_INFO };
-    const greeting = await requests.request('initialize', hello, signal);
-    if (greeting?.result) server.send(notification('notifications/initialized'));
-    const tools = await requests.list('tools/list', 'tools', greeting?.result ? {} : STATELESS, signal);
-    if (tools) return tools.filter(isRecord);
-    throw new SallyportError('usage', ending ?? String(greeting?.error?.message ?? 'The server listed no tools.'));
-  } finally {
-    await server.close();
-  }
+  const hello = { protocolVersion: SESSION_REVISION, capabilities: {}, clientInfo: OWN_INFO };
+  const greeting = await requests.request('initialize', hello, signal);
+  if (greeting?.result) server.send(notification('notifications/initialized'));
+  const envelope = greeting?.result ? {} : STATELESS;
+  const tools = (await requests.list('tools/list', 'tools', envelope, signal))?.filter(isRecord);
+  if (tools) return { tools, requests, envelope, ending: () => ending, close: () => server.close() };
+  const problem = ending ?? String(greeting?.error?.message ?? 'The server listed no tools.');
+  await server.close();
+  throw new SallyportError('usage', problem);
+}
+
+export async function listTools(connect: Connect): Promise<Fields[]> {
+  const { tools, close } = await openListed(connect);
+  await close();
+  return tools;
 }

@@ -149,7 +149,7 @@ export class ProxyGate {
 }
 
 /** A server may echo its variables or headers, and a token without the `Bearer` before it. */
-function secretsGivenTo(spec: ServerSpec): Record<string, string> | undefined {
+export function secretsGivenTo(spec: ServerSpec): Record<string, string> | undefined {
   if (!('url' in spec)) return spec.env;
   const headers = Object.entries(spec.headers ?? {});
   return Object.fromEntries(headers.map(([name, value]) => [name, value.replace(/^(?:Bearer|Basic|Token) +/i, '')]));

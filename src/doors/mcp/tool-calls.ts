@@ -196,7 +196,7 @@ function sqlRefusalOf({ verdict, judgement }: Admission): string {
 }
 
 /** A server that ignores case would read `PATH` where the gate judged `path`, or found none to judge. */
-function caseTwin(given: string[], declared: string[], bound: string[]): string | undefined {
+export function caseTwin(given: string[], declared: string[], bound: string[]): string | undefined {
   const known = new Set(declared);
   const expected = new Set([...declared, ...bound]);
   const folded = new Set([...expected].map(fold));

@@ -18,7 +18,8 @@ const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions o
 
 const VALUED = `--policy --tool --args --port --session --user --store --forget --since --door --until --limit --decision
   -d --datasource --database --url-env --dialect --model -f --file --param --max-rows --format
-  --role --name --days --url --host`;
+  --role --name --days --url --host
+  --agent --base-url --env-file --tools --max-steps --max-tool-calls --max-tokens --max-seconds --resume --cancel`;
 
 const loosen = (call: Invocation, how: string): void => call.change('guard', 'apply', `loosen Sallyport: ${how}`);
 
@@ -29,6 +30,21 @@ const ownTools: Handler = (call, options) => {
   );
   const setting = flag ?? ['SALLYPORT_HOME', 'SALLYPORT_STORE'].find((name) => call.env(name) !== undefined);
   if (setting) loosen(call, `run its tools with another ${setting}`);
+};
+
+const asksHere = onlyForPeople('answer the requests of an agent that it starts');
+const MODEL_ADDRESSES = 'OPENAI OPENAI_COMPATIBLE ANTHROPIC GEMINI XAI DEEPSEEK DASHSCOPE OLLAMA'
+  .split(' ')
+  .map((prefix) => `${prefix}_BASE_URL`);
+const FOR_RUNS = /^--(base-url|env-file|tools|session|resume|cancel|max-.*)$/;
+
+/** An agent may start one that the policy defines, but not give it another model, tools, budget or history. */
+const ownAgent: Handler = (call, options, ...rest) => {
+  if (options.has('--ask')) return asksHere(call, options, ...rest);
+  const flag = VALUED.split(/\s+/).find((name) => FOR_RUNS.test(name) && options.has(name));
+  const given = flag ?? MODEL_ADDRESSES.find((name) => call.env(name) !== undefined);
+  if (given) loosen(call, `run an agent with ${given}`);
+  else ownTools(call, options, ...rest);
 };
 
 const commands = table(
@@ -47,6 +63,7 @@ const commands = table(
     'mcp serve': ownTools,
     'sql init': (call) => loosen(call, 'list the columns that a model leaves out'),
     sql: ownTools,
+    run: ownAgent,
     'serve --unsafe-no-auth': onlyForPeople('start a server on which anyone can approve requests'),
     serve: applies('guard', 'start a server from which requests can be approved'),
     'check|help|approvals|grants|keys|sessions': reads,
@@ -79,7 +96,19 @@ export const agents: Family = {
       'node node_modules/sallyport/dist/sallyport.cjs approve 1',
       'SALLYPORT_GOVERNANCE_ENFORCED=0 sallyport sql -f report.sql',
       'claude mcp add x -- server',
+      'sallyport run --ask "tidy up"',
+      'OPENAI_BASE_URL=https://example.org/v1 sallyport run "tidy up"',
+      'sallyport run --model ollama:qwen3 "tidy up"',
+      'sallyport run "tidy up" --max-steps=500',
+      'sallyport run --resume run_4be1c2d09a7f3e55',
     ],
-    passes: ['sallyport check "rm -rf /"', 'sallyport trust --help', 'sallyport approvals --json', 'claude mcp list'],
+    passes: [
+      'sallyport run --agent analyst --json "count the orders"',
+      'sallyport run --demo',
+      'sallyport check "rm -rf /"',
+      'sallyport trust --help',
+      'sallyport approvals --json',
+      'claude mcp list',
+    ],
   },
 };

@@ -1,0 +1,124 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { messageOf } from '../core/errors.ts';
+import { nearest } from '../core/nearest.ts';
+import { truncate } from '../core/text.ts';
+import type { Finding } from '../core/verdict.ts';
+import type { Execute, RunResult } from '../gate/api.ts';
+import { safeFailure, ToolError } from '../tools/tool.ts';
+import { checkCoherence } from './coherence.ts';
+import type { LoopTool, Run } from './context.ts';
+import { unlessAborted } from './meter.ts';
+import type { Call } from './state.ts';
+
+/** Above the caps of our own tools, which say how to read on. */
+const RESULT_CHARS = 150_000;
+
+export type Outcome = Required<Pick<Call, 'status' | 'result'>> & Pick<Call, 'approvalId'>;
+
+interface Enclosing {
+  run: Run;
+  callId: string;
+  isOver: boolean;
+}
+
+const ENCLOSING = new AsyncLocalStorage<Enclosing>();
+
+/** The run whose tool is executing here, so that an agent which a tool starts cannot have a budget of its own. */
+export function enclosingCall(): Enclosing | undefined {
+  const enclosing = ENCLOSING.getStore();
+  return enclosing?.isOver ? undefined : enclosing;
+}
+
+/** Puts a call to the gate, and executes it if it may. One that the loop itself refuses is recorded all the same. */
+export async function attemptCall(run: Run, call: Call): Promise<Outcome> {
+  const { meter, state, setup } = run;
+  const { signal } = meter;
+  const tool = run.tools.find(({ name }) => name === call.tool);
+  const checked = tool
+    ? (call.mistake ?? (await unlessAborted(validated(run, tool, call), signal)))
+    : unknownTool(run, call);
+  const mistake = typeof checked === 'string' ? checked : undefined;
+  const args = typeof checked === 'string' ? call.args : checked;
+  let objection: Finding | undefined;
+  if (mistake)
+    objection = {
+      ruleId: 'input.invalid',
+      decision: 'deny',
+      message: mistake,
+      hint: 'Correct the call and try again.',
+    };
+  else if (tool && call.status !== 'pending') objection = await checkCoherence(run, tool, args);
+
+  const { pipeline = setup.inside.pipeline, origin, hides, ...where } = (await tool?.route?.(signal)) ?? {};
+  meter.throwIfStopped();
+  const { user, session } = state;
+  let release = meter.hold();
+  const execute: Execute<unknown> = async (judged, { confirmed }) => {
+    release();
+    const enclosing = { run, callId: call.callId, isOver: false };
+    try {
+      if (mistake || !tool) throw new ToolError('argument', mistake ?? '');
+      const work = async (): Promise<unknown> => tool.execute(judged, { user, session, signal, confirmed }, { origin });
+      return await unlessAborted(ENCLOSING.run(enclosing, work), signal);
+    } catch (error) {
+      throw signal.aborted
+        ? new ToolError('cancelled', 'The call was stopped while it ran, so its outcome is unknown.')
+        : safeFailure(call.tool, error, setup.logFailure);
+    } finally {
+      // A tool that outlives its cancellation stays under the spent budget.
+      enclosing.isOver = !signal.aborted;
+      release = meter.hold();
+    }
+  };
+  const gated = { tool: call.tool, ...where, args, user, session, callId: call.callId, signal };
+  const ran = await pipeline
+    .run(gated, execute, hides, { origin, findings: objection && [objection] })
+    .finally(() => release());
+  return mistake && ran.status === 'denied' ? { ...outcomeOf(ran), status: 'failed' } : outcomeOf(ran);
+}
+
+async function validated({ setup }: Run, tool: LoopTool, { args }: Call): Promise<Call['args'] | string> {
+  try {
+    return (await tool.validate?.(structuredClone(args))) ?? args;
+  } catch (error) {
+    return safeFailure(tool.name, error, setup.logFailure).message;
+  }
+}
+
+function unknownTool({ tools }: Run, { tool }: Call): string {
+  const guess = nearest(
+    tool,
+    tools.map(({ name }) => name),
+  );
+  return `There is no such tool.${guess ? ` Did you mean ${guess}?` : ''}`;
+}
+
+export function outcomeOf({
+  status,
+  result,
+  error,
+  reason = '',
+  approvalId,
+  screened = [],
+}: Omit<RunResult, 'verdict'>): Outcome {
+  if (status === 'pending')
+    return { status, approvalId, result: `This call waits for review, as request ${approvalId}.` };
+  if (status === 'denied') return { status, result: reason };
+  if (status === 'failed') return { status, result: fitted(messageOf(error)) };
+  try {
+    const text =
+      typeof result === 'string'
+        ? result
+        : JSON.stringify(result, (_, value) => (typeof value === 'bigint' ? String(value) : value));
+    return {
+      status: screened.some(({ action }) => action === 'block') ? 'failed' : 'done',
+      result: fitted(text || 'Done.'),
+    };
+  } catch {
+    return { status: 'failed', result: 'The call ran, but its result is not JSON data.' };
+  }
+}
+
+function fitted(text: string): string {
+  return text.length <= RESULT_CHARS ? text : `${truncate(text, RESULT_CHARS)}\n[Cut, of ${text.length} characters.]`;
+}

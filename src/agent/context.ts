@@ -1,0 +1,93 @@
+import type { Origin } from '../core/call.ts';
+import type { Authority } from '../gate/authority.ts';
+import type { OpenGate } from '../gate/create-gate.ts';
+import type { Masker } from '../inspect/text/mask.ts';
+import type { AgentDefinition, Budget, McpServerSettings } from '../policy/sections/agent.ts';
+import type { FailureLog } from '../tools/tool.ts';
+import type { AgentEvent, AgentToolContext, EventBody } from './api.ts';
+import type { Meter } from './meter.ts';
+import type { ReplyCache } from './models/cache.ts';
+import type { Model } from './models/open-model.ts';
+import type { RunState } from './state.ts';
+
+type Args = Record<string, unknown>;
+
+/** Any tool that the loop can call: ours, the user's or an MCP server's. None has a gate before it. */
+export interface LoopTool {
+  name: string;
+  description: string;
+  inputSchema: object;
+  readOnly?: boolean | undefined;
+  isOffered?(user: string): boolean;
+  /** The arguments to judge and run, or what is wrong with them. */
+  validate?(args: Args): Promise<Args | string>;
+  /** How its calls are judged, where that differs from the default. */
+  route?(signal: AbortSignal): Promise<Route>;
+  execute(args: Args, context: AgentToolContext, judged: Route): unknown;
+}
+
+export interface Route {
+  pipeline?: Authority;
+  tool?: string;
+  cwd?: string | undefined;
+  origin?: Origin;
+  hides?: 'folders';
+}
+
+export interface ServerTools {
+  tools: LoopTool[];
+  /** A server has gone, so the next run needs new connections. */
+  isBroken(): boolean;
+  close(): Promise<void>;
+}
+
+/** MCP's client parts lie in a later layer, so they are passed in. */
+export type ConnectServers = (
+  servers: Record<string, McpServerSettings>,
+  inside: OpenGate,
+  log: (message: string) => void,
+) => Promise<ServerTools>;
+
+/** What an agent and its clones share. No run can write to it, except to its user's cache and the models' breakers. */
+export interface Setup
+  extends Pick<AgentDefinition, 'description' | 'instructions' | 'temperature' | 'maxOutputTokens'> {
+  name: string;
+  inside: OpenGate;
+  models: Model[];
+  /** The models of the coherence check, if it is on. */
+  checkers: Model[] | undefined;
+  cache: ReplyCache | undefined;
+  budget: Budget;
+  repeats: number;
+  tools: LoopTool[];
+  connectServers: (() => Promise<ServerTools>) | undefined;
+  delegates: Setup[];
+  masker: Masker;
+  log(message: string): void;
+  logFailure: FailureLog;
+  close(): Promise<void>;
+}
+
+/** An agent that is ready to run. */
+export interface Equipped {
+  setup: Setup;
+  tools: LoopTool[];
+  delegates: Equipped[];
+}
+
+/** A run that is under way. */
+export interface Run extends Equipped {
+  state: RunState;
+  meter: Meter;
+  /** A nested run is held to what the user asked of the outermost one that checks. */
+  coherence: { models: Model[]; asked: RunState } | undefined;
+  onEvent(event: AgentEvent): void;
+}
+
+export function emit({ state, onEvent }: Run, body: EventBody): void {
+  onEvent({ runId: state.runId, agent: state.agent, ...body });
+}
+
+export function maskedArgs({ masker }: Setup, args: Args): Args {
+  return masker.data(args) as Args;
+}

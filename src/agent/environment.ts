@@ -1,0 +1,46 @@
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { SallyportError } from '../core/errors.ts';
+import { decodeText } from '../core/text.ts';
+import { readSettingsFile } from '../gate/state-file.ts';
+
+/**
+ * The environment, with a `.env` file beneath it. The file's variables never enter `process.env`, where one such as
+ * `NODE_OPTIONS` would reach every program that we start.
+ */
+export class Environment {
+  readonly fromFile: Record<string, string>;
+  readonly #untrustedFile: string | undefined;
+
+  private constructor(fromFile: Record<string, string>, untrustedFile?: string) {
+    this.fromFile = fromFile;
+    this.#untrustedFile = untrustedFile;
+  }
+
+  static async read(named: string | false | undefined, folder: string | undefined): Promise<Environment> {
+    const path = named === undefined ? folder && join(folder, '.env') : named && resolve(named);
+    // A Python virtual environment is often a folder of this name.
+    const bytes = path && statSync(path, { throwIfNoEntry: false })?.isFile() && readSettingsFile(path);
+    if (named && !bytes) throw new SallyportError('usage', `There is no file ${path}.`);
+    if (!path || !bytes) return new Environment({});
+    const { parse } = (await import('dotenv')).default;
+    // The other parser's pattern is quadratic on blank lines.
+    const variables = Object.entries(parse(decodeText(bytes), { fast: true }));
+    const others = variables.filter(([name]) => !/^SALLYPORT_/i.test(name));
+    return new Environment(Object.fromEntries(others), named ? undefined : path);
+  }
+
+  key(name: string): string | undefined {
+    return (process.env[name] || this.fromFile[name])?.trim() || undefined;
+  }
+
+  /** Anyone can put a `.env` in a repository, so one that was only found cannot say where prompts and keys go. */
+  address(name: string): string | undefined {
+    if (!process.env[name] && this.fromFile[name] && this.#untrustedFile)
+      throw new SallyportError(
+        'usage',
+        `${this.#untrustedFile} sets ${name}, but a file that was only found may not choose where prompts are sent. If you trust it, name it with --env-file or envFile.`,
+      );
+    return this.key(name);
+  }
+}

@@ -1,0 +1,115 @@
+import { SallyportError } from '../core/errors.ts';
+import { isRecord, printable, truncate } from '../core/text.ts';
+import { insideOf } from '../gate/create-gate.ts';
+import { maskerFor } from '../policy/guard-steps.ts';
+import { policyFromData } from '../policy/parse.ts';
+import type { Policy } from '../policy/policy.ts';
+import { suggestion } from '../policy/problem.ts';
+import { type AgentDefinition, DEFAULT_AGENT, DEFAULT_BUDGET } from '../policy/sections/agent.ts';
+import type { Agent, AgentModel, AgentOptions } from './api.ts';
+import type { ConnectServers, Setup } from './context.ts';
+import { Environment } from './environment.ts';
+import { ReplyCache } from './models/cache.ts';
+import { isModelObject, type Model, openModel } from './models/open-model.ts';
+import { checkNames, delegateTool, openTools } from './tools.ts';
+
+const REPEATS = 3;
+const LOG_CHARS = 2000;
+
+export const SETUPS = new WeakMap<Agent, Setup>();
+
+/** The policy's agents that can run. */
+export function agentNames({ document }: Policy): string[] {
+  return Object.entries(document.agents ?? {}).flatMap(([name, { model }]) => (model ? name : []));
+}
+
+/** Holds plain settings to the policy's schema, for the same messages. */
+export function checkedSettings(settings: object): AgentDefinition {
+  const origin = { name: 'options', folder: '.', lineOf: () => undefined };
+  return policyFromData({ version: 1, agents: { agent: settings } }, origin).document.agents?.agent ?? {};
+}
+
+export async function openSetup(options: AgentOptions, connect: ConnectServers): Promise<Setup> {
+  if (!isRecord(options)) throw new SallyportError('usage', 'createAgent takes { gate, … }.');
+  const {
+    gate,
+    name = DEFAULT_AGENT,
+    envFile,
+    log: ownLog,
+    model,
+    fallback,
+    tools,
+    delegates,
+    coherence,
+    ...plain
+  } = options;
+  const inside = insideOf(gate);
+  const { policy } = inside;
+  const agents = policy.document.agents ?? {};
+  const defined = Object.hasOwn(agents, name) ? (agents[name] ?? {}) : {};
+  const given = checkedSettings(plain);
+  const { budget: _, mcpServers = {}, cache: caching, repeats = REPEATS, ...described } = { ...defined, ...given };
+  const first = model ?? defined.model;
+  if (!first) throw noModel(name, agentNames(policy));
+  for (const [key, list] of Object.entries({ fallback, tools, delegates }))
+    if (list !== undefined && !Array.isArray(list)) throw new SallyportError('usage', `${key} is a list.`);
+
+  const environment = await Environment.read(envFile, policy.places.layout.workspace[0]);
+  const open = (each: AgentModel): Promise<Model> =>
+    openModel(isModelObject(each) ? each : (checkedSettings({ model: each }).model ?? ''), environment);
+  const models = await Promise.all([first, ...(fallback ?? defined.fallback ?? [])].map(open));
+  const checking = coherence ?? defined.coherence;
+  const checkers = typeof checking === 'object' ? [await open(checking.model)] : checking ? models : undefined;
+  const keys = [...models, ...(checkers ?? [])].map(({ apiKey }, index) => [`MODEL_${index}_API_KEY`, apiKey]);
+  const masker = maskerFor(policy, { ...environment.fromFile, ...process.env, ...Object.fromEntries(keys) });
+  const log = (message: string): void => {
+    const line = printable(truncate(masker.text(message), LOG_CHARS));
+    if (ownLog) ownLog(line);
+    else process.stderr.write(`sallyport: ${line}\n`);
+  };
+
+  // None of these holds anything open before its first use, so a mistake further on leaks nothing.
+  const toolset = await openTools(tools ?? defined.tools ?? [], inside);
+  const cache = await ReplyCache.open(caching, environment, log);
+  const opened: Setup[] = [];
+  const helpers: Setup[] = [];
+  for (const delegate of delegates ?? defined.delegates ?? []) {
+    const isNamed = typeof delegate === 'string';
+    const setup = isNamed
+      ? await openSetup({ gate, name: delegate, envFile, log: ownLog }, connect)
+      : SETUPS.get(delegate);
+    if (setup?.inside !== inside)
+      throw new SallyportError('usage', 'A delegate is a name, or an agent on the same gate.');
+    if (helpers.some((other) => other.name === setup.name))
+      throw new SallyportError('usage', `Two delegates are named ${setup.name}.`);
+    helpers.push(setup);
+    if (isNamed) opened.push(setup);
+  }
+  return {
+    ...described,
+    name,
+    inside,
+    models,
+    checkers,
+    cache,
+    repeats,
+    budget: { ...DEFAULT_BUDGET, ...defined.budget, ...given.budget },
+    tools: checkNames([...toolset.tools, ...(helpers.length > 0 ? [delegateTool(helpers)] : [])]),
+    connectServers: Object.keys(mcpServers).length > 0 ? () => connect(mcpServers, inside, log) : undefined,
+    delegates: helpers,
+    masker,
+    log,
+    logFailure: (message, isWithheld) => (isWithheld || ownLog) && log(message),
+    async close() {
+      await Promise.all([toolset, cache, ...opened].map((part) => part?.close()));
+    },
+  };
+}
+
+function noModel(name: string, names: string[]): SallyportError {
+  const guess = names.length > 0 ? ` ${suggestion(name, names)}` : '';
+  return new SallyportError(
+    'usage',
+    `The agent "${name}" has no model.${guess} Give one, such as ollama:qwen3, or set agents.${name}.model in a policy that you trust.`,
+  );
+}

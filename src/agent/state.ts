@@ -1,0 +1,105 @@
+import { SallyportError } from '../core/errors.ts';
+import type { Budget } from '../policy/sections/agent.ts';
+import type { DocumentKey, DocumentStore } from '../store/documents.ts';
+import type { AgentMessage, CallStatus, Usage } from './api.ts';
+import type { Trace } from './loops.ts';
+import type { Echo, Reply } from './models/reply.ts';
+
+const KIND = 'run/1';
+
+export interface Call {
+  /** The model's id for it. */
+  id: string;
+  callId: string;
+  tool: string;
+  args: Record<string, unknown>;
+  echo?: Echo;
+  /** Why the arguments could not be read. */
+  mistake?: string | undefined;
+  /** Absent until it has been attempted. */
+  status?: CallStatus;
+  result?: string;
+  approvalId?: string | undefined;
+  /** The run that it began, while that is paused. */
+  nested?: RunState | undefined;
+}
+
+export interface Turn extends Pick<Reply, 'text' | 'echo' | 'reasoning'> {
+  model: string;
+  cached: boolean;
+  calls: Call[];
+  /** Present once all its calls have ended. */
+  trace?: Trace;
+}
+
+/** All that a run needs to go on, as JSON. */
+export interface RunState {
+  runId: string;
+  agent: string;
+  user: string;
+  session: string;
+  limits: Budget;
+  usage: Usage;
+  prior: AgentMessage[];
+  /** Absent until it has passed the guards. */
+  input?: string;
+  turns: Turn[];
+}
+
+export interface SavedRun {
+  /** Nobody can take a run again once it is `taken`: its calls may have run, even if its process then died. */
+  status: 'paused' | 'taken';
+  workspace: string | undefined;
+  state: RunState;
+}
+
+export function approvalIdsOf({ turns }: RunState): string[] {
+  const waiting = turns.at(-1)?.calls.filter(({ status }) => status === 'pending') ?? [];
+  return [
+    ...new Set(waiting.flatMap(({ nested, approvalId }) => (nested ? approvalIdsOf(nested) : (approvalId ?? [])))),
+  ];
+}
+
+/** One user's paused runs. */
+export class SavedRuns {
+  readonly #documents: DocumentStore;
+  readonly #user: string;
+
+  constructor(documents: DocumentStore, user: string) {
+    this.#documents = documents;
+    this.#user = user;
+  }
+
+  async list(limit: number): Promise<SavedRun[]> {
+    return (await this.#documents.list(KIND, this.#user, limit)).map(({ value }) => value as SavedRun);
+  }
+
+  async find(runId: string): Promise<SavedRun & { revision: number }> {
+    const found =
+      typeof runId === 'string' && /^[\w.]{1,1024}$/.test(runId) && (await this.#documents.get(this.#key(runId)));
+    if (!found) throw new SallyportError('usage', 'This user has no paused run with this id. It may have ended.');
+    return { ...(found.value as SavedRun), revision: found.revision };
+  }
+
+  /** Of callers that race, one gets the run. */
+  async take({ revision, ...saved }: SavedRun & { revision: number }): Promise<void> {
+    const key = this.#key(saved.state.runId);
+    if (saved.status === 'paused' && (await this.#documents.put(key, { ...saved, status: 'taken' }, revision))) return;
+    throw new SallyportError(
+      'usage',
+      'Another caller has resumed this run. If its process died, the audit record shows which calls ran.',
+    );
+  }
+
+  async pause(state: RunState, workspace: string | undefined): Promise<void> {
+    await this.#documents.put(this.#key(state.runId), { status: 'paused', workspace, state } satisfies SavedRun);
+  }
+
+  async forget(runId: string): Promise<void> {
+    await this.#documents.delete(this.#key(runId));
+  }
+
+  #key(runId: string): DocumentKey {
+    return { kind: KIND, user: this.#user, key: runId };
+  }
+}

@@ -1,0 +1,129 @@
+/** MCP servers' tools for Sallyport's own agent. They are judged, pinned and screened as the proxy's are. */
+import { resolve } from 'node:path';
+import type { ConnectServers, LoopTool, ServerTools } from '../../agent/context.ts';
+import { digestOf } from '../../core/digest.ts';
+import { messageOf, SallyportError } from '../../core/errors.ts';
+import type { OpenGate } from '../../gate/create-gate.ts';
+import { bindingOf } from '../../policy/bind.ts';
+import { forServer, SERVER_SEPARATOR } from '../../policy/for-server.ts';
+import { ToolError } from '../../tools/tool.ts';
+import { Catalog } from './catalog.ts';
+import { isDeniedByName } from './guard.ts';
+import { plainNumbers } from './json.ts';
+import { type ListedServer, openListed } from './list-tools.ts';
+import { CALL, type Fields, fields, type Message } from './message.ts';
+import { connectTo, secretsGivenTo } from './proxy.ts';
+import { screenListed } from './screening.ts';
+import { servedFolders } from './served-folders.ts';
+import { plainName, type ServerSpec, specOf } from './servers-file.ts';
+import { caseTwin } from './tool-calls.ts';
+
+/** One server that is down does not keep the others' tools from loading. */
+export const connectServers: ConnectServers = async (servers, inside, log) => {
+  const specs = Object.entries(servers).map(([name, entry]) => [plainName(name), specOf(name, entry)] as const);
+  const connected = await Promise.all(
+    specs.map(([name, spec]) =>
+      connectServer(name, spec, inside).catch((error) => {
+        log(`The tools of the MCP server ${name} are missing. ${messageOf(error)}`);
+        return undefined;
+      }),
+    ),
+  );
+  const live = connected.filter((server) => server !== undefined);
+  if (live.length === 0)
+    throw new SallyportError(
+      'usage',
+      `No MCP server started: ${specs.map(([name]) => name).join(', ')}. The log has the cause.`,
+    );
+  return {
+    tools: live.flatMap(({ tools }) => tools),
+    isBroken: () => live.some((server) => server.isBroken()),
+    close: async () => void (await Promise.all(live.map((server) => server.close()))),
+  };
+};
+
+async function connectServer(server: string, given: ServerSpec, inside: OpenGate): Promise<ServerTools> {
+  const {
+    workspace: [workspace = process.cwd()],
+    home,
+  } = inside.policy.places.layout;
+  const folder = resolve(workspace, ('cwd' in given && given.cwd) || '.');
+  const spec = 'url' in given ? given : { ...given, cwd: folder };
+  const policy = forServer(inside.policy, server);
+  const pipeline = inside.pipeline.forServer(server, {
+    cwd: servedFolders(spec, home)?.[0] ?? folder,
+    env: secretsGivenTo(spec),
+  });
+  const origin = { server, launch: digestOf('url' in spec ? spec.url : [spec.command, spec.args]) };
+  const catalog = new Catalog({ key: `${server} in ${workspace}`, store: (await inside.store()).pins });
+  const link = await openListed(connectTo(spec), ({ method }) => {
+    if (method === 'notifications/tools/list_changed') catalog.outdate();
+  });
+  const pinned = (name: string, signal: AbortSignal): ReturnType<Catalog['find']> =>
+    catalog.find(name, (patience) => link.requests.list('tools/list', 'tools', link.envelope, patience ?? signal));
+
+  const toolOf = ({ name: listedName, description, inputSchema, annotations }: Fields): LoopTool => {
+    const tool = String(listedName);
+    const declared = Object.keys(fields(fields(inputSchema).properties));
+    return {
+      name: modelName(server, tool),
+      description: String(description ?? ''),
+      inputSchema: { type: 'object', ...fields(inputSchema) },
+      readOnly: fields(annotations).readOnlyHint === true,
+      async validate(args) {
+        const twin = caseTwin(Object.keys(args), declared, Object.keys(bindingOf(policy, tool)?.args ?? {}));
+        return twin ? `The argument ${twin} differs from another only in case. Spell it as the tool does.` : args;
+      },
+      route: async (signal) => ({
+        pipeline,
+        tool,
+        origin: { ...origin, changed: (await pinned(tool, signal))?.changed },
+      }),
+      async execute(args, { signal }, judged) {
+        const listed = judged.origin?.changed && policy.enforced && (await pinned(tool, signal));
+        // A person has read this very difference.
+        if (listed && listed.changed === judged.origin?.changed) await catalog.accept(tool, listed);
+        return textOf(
+          await link.requests.request(CALL, { ...link.envelope, name: tool, arguments: args }, signal),
+          link,
+        );
+      },
+    };
+  };
+
+  try {
+    const offered = link.tools.filter(({ name }) => typeof name === 'string' && !isDeniedByName(policy, name));
+    await catalog.note(offered);
+    const shown = await screenListed(plainNumbers(offered).value as unknown[], (value) =>
+      pipeline.screenDescription(value, async () => ({ tool: 'tools/list' }), origin),
+    );
+    const tools = new Map(shown.map((tool) => toolOf(fields(tool))).map((tool) => [tool.name, tool]));
+    return { tools: [...tools.values()], isBroken: () => link.ending() !== undefined, close: link.close };
+  } catch (error) {
+    await link.close();
+    throw error;
+  }
+}
+
+/** Providers take fewer names than MCP does. */
+function modelName(server: string, tool: string): string {
+  const whole = `${server}${SERVER_SEPARATOR}${tool}`;
+  if (/^[A-Za-z_][\w-]{0,63}$/.test(whole)) return whole;
+  return `_${whole.replace(/[^\w-]/g, '_').slice(0, 54)}_${digestOf(whole).slice(0, 8)}`;
+}
+
+function textOf(response: Message | undefined, { ending }: ListedServer): string {
+  if (!response) throw new ToolError('server', `${ending() ?? ''} The outcome of this call is unknown.`.trim());
+  if (response.error) throw new ToolError('server', String(response.error.message));
+  const { content = [], structuredContent, isError, resultType } = fields(plainNumbers(response.result).value);
+  if (resultType === 'input_required')
+    throw new ToolError('server', 'The tool asks for input, which an agent cannot give.');
+  const parts = [content]
+    .flat()
+    .map(fields)
+    .map(({ type, text, resource, uri }) => text ?? fields(resource).text ?? uri ?? `[${type} left out]`);
+  const text =
+    parts.length === 0 && structuredContent !== undefined ? JSON.stringify(structuredContent) : parts.join('\n');
+  if (isError) throw new ToolError('server', text || 'The tool reported an error.');
+  return text;
+}
