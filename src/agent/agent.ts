@@ -53,7 +53,7 @@ export class BoundedAgent implements Agent {
         prior: readMessages(options.messages),
         turns: [],
       };
-      return this.#drive(await this.#equipped(options), state, options, input);
+      return this.#drive(await this.#equipped(state, options), state, options, input);
     });
   }
 
@@ -87,7 +87,7 @@ export class BoundedAgent implements Agent {
         throw new SallyportError('usage', `This run is the agent ${saved.state.agent}'s.`);
       if (saved.workspace !== this.#workspace && !options.signal?.aborted)
         throw new SallyportError('usage', 'This run began in another workspace. Resume it from there.');
-      const equipped = await this.#equipped(options);
+      const equipped = await this.#equipped(saved.state, options);
       await runs.take(saved);
       return this.#drive(equipped, saved.state, options);
     });
@@ -125,11 +125,11 @@ export class BoundedAgent implements Agent {
   }
 
   /** A run that is cancelled needs no server. */
-  async #equipped({ signal }: ResumeOptions): Promise<Equipped> {
+  async #equipped({ user, session }: RunState, { signal }: ResumeOptions): Promise<Equipped> {
     const bare = { setup: this.#setup, tools: [], delegates: [] };
-    if (!signal) return this.#equipment.ready();
+    if (!signal) return this.#equipment.ready({ user, session });
     if (signal.aborted) return bare;
-    return unlessAborted(this.#equipment.ready(), signal).catch((error) =>
+    return unlessAborted(this.#equipment.ready({ user, session }), signal).catch((error) =>
       signal.aborted ? bare : Promise.reject(error),
     );
   }

@@ -74,6 +74,8 @@ export async function attemptCall(run: Run, call: Call): Promise<Outcome> {
   const ran = await pipeline
     .run(gated, execute, hides, { origin, findings: objection && [objection] })
     .finally(() => release());
+  // A wait that was cut short leaves its request open, for the run's end to withdraw.
+  if (signal.aborted && ran.approvalId) return outcomeOf({ ...ran, status: 'pending' });
   return mistake && ran.status === 'denied' ? { ...outcomeOf(ran), status: 'failed' } : outcomeOf(ran);
 }
 

@@ -34,8 +34,11 @@ export interface Route {
   hides?: 'folders';
 }
 
+export type Caller = Pick<RunState, 'user' | 'session'>;
+
 export interface ServerTools {
-  tools: LoopTool[];
+  /** What their descriptions hold counts as seen by the caller's session. */
+  toolsFor(caller: Caller): Promise<LoopTool[]>;
   /** A server has gone, so the next run needs new connections. */
   isBroken(): boolean;
   close(): Promise<void>;

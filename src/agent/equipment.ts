@@ -1,4 +1,4 @@
-import type { Equipped, ServerTools, Setup } from './context.ts';
+import type { Caller, Equipped, ServerTools, Setup } from './context.ts';
 import { checkNames } from './tools.ts';
 
 /** The MCP connections of one agent or clone, and of its delegates. They open on the first run. */
@@ -12,7 +12,7 @@ export class Equipment {
     this.#delegates = setup.delegates.map((delegate) => new Equipment(delegate));
   }
 
-  async ready(): Promise<Equipped> {
+  async ready(caller: Caller): Promise<Equipped> {
     const setup = this.#setup;
     const connecting = this.#servers.then(async (servers) => {
       if (servers && !servers.isBroken()) return servers;
@@ -22,9 +22,13 @@ export class Equipment {
     this.#servers = connecting.catch(() => undefined);
     const [servers, delegates] = await Promise.all([
       connecting,
-      Promise.all(this.#delegates.map((each) => each.ready())),
+      Promise.all(this.#delegates.map((each) => each.ready(caller))),
     ]);
-    return { setup, tools: servers ? checkNames([...setup.tools, ...servers.tools]) : setup.tools, delegates };
+    return {
+      setup,
+      tools: servers ? checkNames([...setup.tools, ...(await servers.toolsFor(caller))]) : setup.tools,
+      delegates,
+    };
   }
 
   async close(): Promise<void> {

@@ -57,7 +57,8 @@ export async function demo(options: { policy?: string }): Promise<number> {
     await listAudit({ store, limit: '0' });
     print();
     const status = await verify({ store });
-    print('\nTo guard your own coding agent, run: sallyport init (in a clone: npm start -- init)');
+    print('\nTo watch the bounded agent loop, with a scripted model, run: sallyport run --demo');
+    print('To guard your own coding agent, run: sallyport init (in a clone: npm start -- init)');
     return status;
   } finally {
     rmSync(scratch, { recursive: true, force: true });

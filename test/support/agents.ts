@@ -1,7 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { createAgent, scriptedModel } from '../../src/agent.ts';
 import { insideOf } from '../../src/gate/create-gate.ts';
-import { recordedCalls } from '../../src/store/calls.ts';
 import { project } from './gates.ts';
 
 export const call = (tool, args = {}) => ({ calls: [{ tool, args }] });
@@ -40,11 +39,7 @@ export const callsOf = (result) => result.steps.flatMap(({ calls }) => calls);
 
 /** Oldest first. */
 export async function recordOf(gate) {
-  const calls = [];
-  await (await insideOf(gate).store()).snapshot(async (rows) => {
-    for await (const recorded of recordedCalls(rows({ newestFirst: true }))) calls.unshift(recorded);
-  });
-  return calls;
+  return (await (await insideOf(gate).store()).audit.calls()).calls.reverse();
 }
 
 /** A model whose requests can be read afterwards. */

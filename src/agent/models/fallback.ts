@@ -83,7 +83,8 @@ function failureOf({ label }: Model, error: unknown): Failure {
     (wait) => wait >= 0,
   );
   const isPassing = status ? [408, 409, 429].includes(status) || status >= 500 : isRetryable !== false || !!statusCode;
-  const what = error instanceof BrokenStream ? error.message : status ? `answered HTTP ${status}` : 'failed';
+  const otherwise = isRetryable === true ? 'could not be reached' : 'failed';
+  const what = error instanceof BrokenStream ? error.message : status ? `answered HTTP ${status}` : otherwise;
   return {
     summary: `${label} ${what}.`,
     isPassing: isPassing && (waitMs ?? 0) <= LONGEST_WAIT_MS,

@@ -36,7 +36,7 @@ export const connectServers: ConnectServers = async (servers, inside, log) => {
       `No MCP server started: ${specs.map(([name]) => name).join(', ')}. The log has the cause.`,
     );
   return {
-    tools: live.flatMap(({ tools }) => tools),
+    toolsFor: async (caller) => (await Promise.all(live.map((server) => server.toolsFor(caller)))).flat(),
     isBroken: () => live.some((server) => server.isBroken()),
     close: async () => void (await Promise.all(live.map((server) => server.close()))),
   };
@@ -91,18 +91,22 @@ async function connectServer(server: string, given: ServerSpec, inside: OpenGate
     };
   };
 
-  try {
-    const offered = link.tools.filter(({ name }) => typeof name === 'string' && !isDeniedByName(policy, name));
-    await catalog.note(offered);
-    const shown = await screenListed(plainNumbers(offered).value as unknown[], (value) =>
-      pipeline.screenDescription(value, async () => ({ tool: 'tools/list' }), origin),
-    );
-    const tools = new Map(shown.map((tool) => toolOf(fields(tool))).map((tool) => [tool.name, tool]));
-    return { tools: [...tools.values()], isBroken: () => link.ending() !== undefined, close: link.close };
-  } catch (error) {
+  const offered = link.tools.filter(({ name }) => typeof name === 'string' && !isDeniedByName(policy, name));
+  await catalog.note(offered).catch(async (error) => {
     await link.close();
     throw error;
-  }
+  });
+  return {
+    async toolsFor(caller) {
+      const shown = await screenListed(plainNumbers(offered).value as unknown[], (value) =>
+        pipeline.screenDescription(value, async () => ({ tool: 'tools/list', ...caller }), origin),
+      );
+      const tools = shown.map((tool) => toolOf(fields(tool)));
+      return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
+    },
+    isBroken: () => link.ending() !== undefined,
+    close: link.close,
+  };
 }
 
 /** Providers take fewer names than MCP does. */
