@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MockLanguageModelV3 } from 'ai/test';
 import { MockLanguageModelV4 } from 'ai-7/test';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { scriptedModel } from '../src/agent.ts';
 import { digestOf } from '../src/core/digest.ts';
@@ -10,6 +12,8 @@ import { insideOf } from '../src/gate/create-gate.ts';
 import { pendingConfirmation } from '../src/index.ts';
 import { createTools, ToolError } from '../src/tools.ts';
 import { agentOf, call, callsOf, recordOf, tool, watched } from './support/agents.ts';
+import { project } from './support/gates.ts';
+import { startPostgres, whyNot } from './support/sql-servers.mjs';
 
 const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
 const echo = tool('ok_echo', ({ text }) => text);
@@ -295,6 +299,26 @@ describe('a review', () => {
   });
 });
 
+test('a run whose delegate has gone since its pause is told so', async () => {
+  const { make } = await agentOf(['unused']);
+  const helper = await make([call('send')], { name: 'helper', tools: [tool('send', () => 'sent')] });
+  const script = [call('invoke_agent', { agent: 'helper', task: 'go' }), '{{result}}'];
+  const { runId } = await (await make(script, { delegates: [helper] })).run('go');
+  expect((await (await make(script)).resume(runId)).output).toBe('This agent is no longer a delegate.');
+});
+
+test.skipIf(whyNot('initdb'))('of replicas on one PostgreSQL that race to resume, one runs the call', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(postgres.stop);
+  let runs = 0;
+  const options = { scratch: project(), gate: { store: postgres.url() }, tools: [tool('send', () => ++runs)] };
+  const replicas = await Promise.all([1, 2, 3].map(() => agentOf([call('send'), '{{input}}'], options)));
+  const { runId, approvalIds } = await replicas[0].agent.run('a\0b');
+  await replicas[1].gate.approve(approvalIds[0]);
+  const resumes = await Promise.allSettled(replicas.map(({ agent }) => agent.resume(runId)));
+  expect([resumes.flatMap(({ value }) => value?.output ?? []), runs]).toEqual([['a\0b'], 1]);
+});
+
 test('clones share no messages, budget or session grants', async () => {
   const { agent, gate } = await agentOf([call('send'), '{{input}}|{{history}}'], {
     tools: [tool('send', () => 'sent')],
@@ -392,6 +416,15 @@ describe('MCP servers', () => {
     await agent.run('go', { user: 'ann', session: 's' });
     const { sightings } = await insideOf(gate).store();
     expect(await sightings.seen(digestOf(['ann', 's']))).toHaveProperty('untrusted');
+  });
+
+  test('are reached over HTTP', async () => {
+    const server = spawn(process.execPath, [SERVER, '--http'], { env: {} });
+    onTestFinished(() => server.kill());
+    const [url] = /http\S+/.exec(String(await once(server.stderr, 'data')));
+    const options = { mcpServers: { web: { url } }, policy: { tools: { allow: ['in_region'] } } };
+    const { agent } = await agentOf([call('web__in_region', { region: 'north' }), '{{result}}'], options);
+    expect((await agent.run('go')).output).toBe('north');
   });
 
   test('hear of a cancellation, and are started again after a crash', async () => {

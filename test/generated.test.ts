@@ -63,7 +63,8 @@ ${rows.join('\n')}
 
 Three more ids always deny, in report mode too: \`gate.error\` (an internal failure), \`gate.unrecorded\` (the store could
 not be written) and \`gate.policy\` (a hook could not load the policy). Two always need review: \`tool.changed\` (an MCP
-tool differs from its pin) and \`tool.confirmation\` (the tool itself asks).
+tool differs from its pin) and \`tool.confirmation\` (the tool itself asks). \`agent.incoherent\` denies a
+call that fails [the agent's coherence check](agent.md#coherence-check).
 `;
   await expect(page).toMatchFileSnapshot('../docs/rules.md');
 });

@@ -99,8 +99,8 @@ async function settle(run: Run, call: Call): Promise<void> {
   if (call.status === undefined) run.meter.take('toolCalls');
   emit(run, { type: 'tool-call', callId, tool, args: maskedArgs(run.setup, call.args) });
   let outcome: Outcome = call.nested ? { status: 'done', result: '' } : await attemptCall(run, call);
-  if (outcome.status === 'done' && tool === DELEGATE_TOOL && run.delegates.length > 0)
-    outcome = await delegate(run, call, outcome);
+  const handsOver = call.nested || (tool === DELEGATE_TOOL && run.delegates.length > 0);
+  if (outcome.status === 'done' && handsOver) outcome = await delegate(run, call, outcome);
   Object.assign(call, { approvalId: undefined }, outcome);
   emit(run, { type: 'tool-result', callId, tool, ...outcome });
 }
