@@ -124,8 +124,10 @@ test('a claimed call keeps its answer for its callId, runs once, and is unknown 
 
 describe('with a callback', () => {
   test('an answer after the time-out is honoured once, on the retry', async () => {
-    const answer = sleep(80, true);
-    const onReview = vi.fn().mockReturnValueOnce(answer).mockReturnValue(false);
+    const onReview = vi
+      .fn()
+      .mockImplementationOnce(() => sleep(80, true))
+      .mockReturnValue(false);
     const gate = await project().gate({ onReview, reviewTimeoutMs: 10 });
     const run = async () => (await gate.run(CALL, () => {})).status;
     expect(await run()).toBe('denied');

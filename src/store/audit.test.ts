@@ -165,6 +165,17 @@ describe.for(engines())('queries on $engine', ({ skip, place }) => {
     expect((await stores[1].audit.feed({ cursor })).events).toEqual([]);
   });
 
+  test('feed on from a cursor that a restore has left ahead of the record', async () => {
+    const { open, raw } = await place();
+    const store = await open();
+    await Promise.all(['a', 'b'].map((call) => store.append(entry(call))));
+    const ahead = await store.audit.feed();
+    await raw('DELETE FROM audit WHERE seq = 2; UPDATE streams SET seq = 1, hash = (SELECT hash FROM audit)');
+    const next = await store.audit.feed(ahead);
+    await store.append(entry('c'));
+    expect((await store.audit.feed(next)).events).toMatchObject([{ call: 'c' }]);
+  });
+
   test('refuse a bad cursor, time, limit or bucket', async () => {
     const { audit } = await (await place()).open();
     const results = await Promise.allSettled([

@@ -19,16 +19,12 @@ export function* pageOfCalls(
   after: Place | undefined,
   limit: number,
 ): Steps<CallPage> {
-  const { kinds, sessions, since, until } = yield* select(filter);
+  const { kinds, calls: matching, sessions, since, until } = yield* select(filter);
   if (kinds?.length === 0 || sessions?.length === 0) return { calls: [] };
-  const byKind =
-    kinds && !sessions && (kinds.length === 1 || kinds.reduce((sum, { calls }) => sum + calls, 0) <= FEW_CALLS);
+  const byKind = kinds && !sessions && (kinds.length === 1 || matching <= FEW_CALLS);
   // Adding 0 keeps a planner from the index on that column.
   const where = new Conditions('kind IS NOT NULL')
-    .among(
-      byKind ? 'kind' : 'kind + 0',
-      kinds?.map(({ id }) => id),
-    )
+    .among(byKind ? 'kind' : 'kind + 0', kinds)
     .among('session', sessions)
     .and('time >= ?', after && order === 'ASC' ? Math.max(since, after[0]) : since)
     .and('time < ?', after && order === 'DESC' ? Math.min(until, after[0] + 1) : until)

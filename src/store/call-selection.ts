@@ -1,22 +1,25 @@
 import { SallyportError } from '../core/errors.ts';
 import { matchesWildcard } from '../inspect/glob.ts';
-import type { CallFilter } from './audit-queries.ts';
+import type { CallFilter, DecisionCounts } from './audit-queries.ts';
+import { COUNT_DECISIONS } from './index-counts.ts';
 import { all, type Steps } from './steps.ts';
 
 const END_OF_TIME = 8.64e15;
 
-/** What many calls have in common: a decision, a tool, a door, a user and a set of rules. */
-export interface Kind {
-  id: number;
+/** Calls of one kind share a decision, a tool, a door, a user and a set of rules. These kinds match a filter alike. */
+export interface KindGroup extends DecisionCounts {
+  /** Joined by commas. */
+  ids: string;
   tool: string;
   /** A JSON list. */
   rules: string;
-  calls: number;
 }
 
 /** A filter in the terms of the index. A list that is absent lets everything through. */
 export interface Selection {
-  kinds: Kind[] | undefined;
+  kinds: number[] | undefined;
+  /** How many calls those kinds have in all. */
+  calls: number;
   sessions: number[] | undefined;
   since: number;
   until: number;
@@ -52,20 +55,30 @@ export function* select(filter: CallFilter): Steps<Selection> {
   const sessions = session
     ? yield* all<{ id: number }>(`SELECT id FROM call_sessions WHERE ${named.sql}`, ...named.values)
     : undefined;
-  const kinds =
+  const groups =
     decision || tool || rule || door || (user && !session) ? yield* kindsMatching(filter, false) : undefined;
-  return { kinds, sessions: sessions?.map(({ id }) => id), since, until };
+  const calls =
+    groups?.reduce((sum, { allow, review, deny }) => sum + allow + review + deny, 0) ?? Number.POSITIVE_INFINITY;
+  return { kinds: groups && idsOf(groups), calls, sessions: sessions?.map(({ id }) => id), since, until };
 }
 
-export function* kindsMatching({ decision, tool, rule, door, user }: CallFilter, needsRules: boolean): Steps<Kind[]> {
-  const { sql, values } = new Conditions(rule || needsRules ? "rules != '[]'" : 'TRUE')
+export const idsOf = (groups: KindGroup[]): number[] => groups.flatMap(({ ids }) => ids.split(',').map(Number));
+
+/** `byRules` leaves out the kinds that have no rule, and groups the rest by theirs. */
+export function* kindsMatching({ decision, tool, rule, door, user }: CallFilter, byRules: boolean): Steps<KindGroup[]> {
+  const { sql, values } = new Conditions(rule || byRules ? "rules != '[]'" : 'TRUE')
     .and('decision = ?', decision?.toLowerCase())
     .and('door = ?', door)
     .and('"user" = ?', user);
-  return (yield* all<Kind>(`SELECT id, tool, rules, calls FROM call_kinds WHERE ${sql}`, ...values)).filter(
-    (kind) =>
-      (!tool || matchesWildcard(tool.toLowerCase(), kind.tool.toLowerCase())) &&
-      (!rule || JSON.parse(kind.rules).some((id: string) => matchesWildcard(rule, id))),
+  const groups = yield* all<KindGroup>(
+    `SELECT ${tool ? 'tool' : "''"} AS tool, ${rule || byRules ? 'rules' : "''"} AS rules, ${COUNT_DECISIONS('calls')},
+       string_agg(CAST(id AS TEXT), ',') AS ids FROM call_kinds WHERE ${sql} GROUP BY 1, 2`,
+    ...values,
+  );
+  return groups.filter(
+    (group) =>
+      (!tool || matchesWildcard(tool.toLowerCase(), group.tool.toLowerCase())) &&
+      (!rule || JSON.parse(group.rules).some((id: string) => matchesWildcard(rule, id))),
   );
 }
 

@@ -1,11 +1,11 @@
 import { SallyportError } from '../core/errors.ts';
 import type { AuditSummary, CallFilter, DecisionCounts } from './audit-queries.ts';
-import { Conditions, type Kind, kindsMatching, type Selection, select } from './call-selection.ts';
+import { Conditions, idsOf, kindsMatching, type Selection, select } from './call-selection.ts';
 import { COUNT_DECISIONS, ERASED, SPANS } from './index-counts.ts';
 import { all, get, type Steps } from './steps.ts';
 
 const MINUTE = 60_000;
-const BUCKET_MINUTES = [1, 5, 15, 60, 180, 360, 1440, 7 * 1440, 30 * 1440, 365 * 1440];
+const BUCKET_MINUTES = [1, 5, 15, 60, 180, 1440, 7 * 1440, 30 * 1440, 365 * 1440];
 const USUAL_BUCKETS = 120;
 const MOST_BUCKETS = 10_000;
 const NOISIEST = 20;
@@ -42,11 +42,11 @@ export function* summarize(filter: CallFilter, asked: number | undefined, now: n
   }));
   const totals = none();
   const spans = SPANS.filter((span) => bucketMs % span === 0);
-  for (const counts of yield* countsBy(`time - time % ${bucketMs}`, selection, spans)) {
-    const bucket = buckets[(counts.key - first) / bucketMs];
+  for (const counts of yield* countsBy<number>('time', selection, spans)) {
+    const bucket = buckets[Math.floor((counts.key - first) / bucketMs)];
     if (bucket) for (const sum of [bucket, totals]) addTo(sum, counts);
   }
-  return { totals, bucketMs, buckets, rules: yield* noisiestRules(yield* kindsMatching(filter, true), selection) };
+  return { totals, bucketMs, buckets, rules: yield* noisiestRules(filter, selection) };
 }
 
 /** Both ends are included. One that the filter leaves open is the record's own, or the session's. */
@@ -61,11 +61,16 @@ function* chartRange(filter: CallFilter, { sessions, since, until }: Selection, 
   return [start, filter.until ? until - 1 : Math.max(ends?.newest ?? 0, filter.since ? now : 0)];
 }
 
-function* noisiestRules(kinds: Kind[], selection: Selection): Steps<AuditSummary['rules']> {
-  const rulesOf = new Map(kinds.map(({ id, rules }) => [id, rules]));
+function* noisiestRules(filter: CallFilter, selection: Selection): Steps<AuditSummary['rules']> {
+  const groups = yield* kindsMatching(filter, true);
+  // Each kind keeps its own total, which will do unless only some of its calls are wanted.
+  const found =
+    filter.since || filter.until || filter.session
+      ? yield* countsBy<string>('rules', { ...selection, kinds: idsOf(groups) }, SPANS)
+      : groups.map((group) => ({ ...group, key: group.rules }));
   const rules = new Map<string, DecisionCounts>();
-  for (const counts of yield* countsBy('kind + 0', { ...selection, kinds }, SPANS)) {
-    for (const ruleId of JSON.parse(rulesOf.get(counts.key) ?? '[]')) {
+  for (const counts of found) {
+    for (const ruleId of JSON.parse(counts.key)) {
       const sum = rules.get(ruleId) ?? none();
       rules.set(ruleId, sum);
       addTo(sum, counts);
@@ -77,26 +82,25 @@ function* noisiestRules(kinds: Kind[], selection: Selection): Steps<AuditSummary
     .slice(0, NOISIEST);
 }
 
-/** A key may come more than once. */
-function* countsBy(
-  key: string,
+/** A key may come more than once. A time is the start of a minute, or of one of the spans. */
+function* countsBy<Key>(
+  by: 'time' | 'rules',
   { kinds, sessions, since, until }: Selection,
   spans: number[],
-): Steps<(DecisionCounts & { key: number })[]> {
+): Steps<(DecisionCounts & { key: Key })[]> {
   if (kinds?.length === 0 || sessions?.length === 0) return [];
+  const join = by === 'rules' ? 'JOIN (SELECT id AS kind_id, rules FROM call_kinds) AS k ON kind_id = kind + 0' : '';
   const counts = [];
   for (const [from, to, span] of cover(since, until, sessions ? [] : spans)) {
     const { sql, values } = new Conditions(span ? `span = ${span}` : `kind IS NOT NULL AND kind + 0 > ${ERASED}`)
       .and('time >= ? AND time < ?', from, to)
-      .among(
-        'kind + 0',
-        kinds?.map(({ id }) => id),
-      )
+      .among('kind + 0', kinds)
       .among('session', sessions);
+    const key = by === 'time' && !span ? `time - time % ${MINUTE}` : by;
     const source = span ? `${COUNT_DECISIONS('calls')} FROM call_counts` : `${COUNT_DECISIONS('1')} FROM audit_index`;
     counts.push(
-      yield* all<DecisionCounts & { key: number }>(
-        `SELECT ${key} AS key, ${source} WHERE ${sql} GROUP BY 1`,
+      yield* all<DecisionCounts & { key: Key }>(
+        `SELECT ${key} AS key, ${source} ${join} WHERE ${sql} GROUP BY 1`,
         ...values,
       ),
     );

@@ -24,8 +24,9 @@ export function* trim(retention: Retention, now: number): Steps<void> {
   );
   const through = (firstKept?.id ?? bound) - 1;
   if (through < oldest) return;
+  // Grouping by the bare column would read the whole of its index.
   const lasts = yield* all<StreamHead>(
-    'SELECT stream, seq, hash FROM audit WHERE id IN (SELECT max(id) FROM audit WHERE id <= ? GROUP BY stream) ORDER BY stream',
+    "SELECT stream, seq, hash FROM audit WHERE id IN (SELECT max(id) FROM audit WHERE id <= ? GROUP BY stream || '') ORDER BY stream",
     through,
   );
   yield* unindexThrough(through);

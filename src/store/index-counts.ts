@@ -14,7 +14,8 @@ export const COUNT_DECISIONS = (amount: string): string =>
 
 /** Adds these rows of the index to every count, or takes them away. */
 export function* count(ids: number[], sign: 1 | -1): Steps<void> {
-  const calls = `audit_index WHERE id IN (?) AND kind > ${ERASED}`;
+  // Adding 0 keeps a planner from the index on that column.
+  const calls = `audit_index WHERE id IN (?) AND kind + 0 > ${ERASED}`;
   for (const span of SPANS) {
     yield* run(
       `INSERT INTO call_counts SELECT ${span}, time - time % ${span}, kind, decision, ${sign} * count(*) FROM ${calls} GROUP BY 2, 3, 4
@@ -23,14 +24,14 @@ export function* count(ids: number[], sign: 1 | -1): Steps<void> {
     );
   }
   yield* run(
-    `UPDATE call_kinds SET calls = calls + change FROM (SELECT kind, ${sign} * count(*) AS change FROM ${calls} GROUP BY kind) AS these
+    `UPDATE call_kinds SET calls = calls + change FROM (SELECT kind + 0 AS kind, ${sign} * count(*) AS change FROM ${calls} GROUP BY kind + 0) AS these
      WHERE id = these.kind`,
     ids,
   );
   yield* run(
     `UPDATE call_sessions AS s SET calls = calls + change, allow = s.allow + these.allow, review = s.review + these.review,
        deny = s.deny + these.deny, latest = CASE WHEN time > latest THEN time ELSE latest END
-     FROM (SELECT session, max(time) AS time, ${sign} * count(*) AS change, ${COUNT_DECISIONS(String(sign))} FROM ${calls} GROUP BY session) AS these
+     FROM (SELECT session + 0 AS session, max(time) AS time, ${sign} * count(*) AS change, ${COUNT_DECISIONS(String(sign))} FROM ${calls} GROUP BY session + 0) AS these
      WHERE s.id = these.session`,
     ids,
   );

@@ -5,8 +5,8 @@ import { advanced, type Position, positionIn, rowsAfter } from './feed.ts';
 import { count, ERASED, INDEX_LOCK } from './index-counts.ts';
 import { all, type Database, get, insert, lock, type NumberedRow, type Steps } from './steps.ts';
 
-/** Writers to SQLite wait while this many rows are indexed. */
-const ROWS_AT_ONCE = 2000;
+/** Writers to SQLite wait while a page of rows is indexed, so pages are large only when the index is far behind. */
+const rowsAtOnce = (behind: number): number => (behind > 100_000 ? 2000 : 250);
 
 /** A call's rows are found by the start of its ticket, which keeps that index small. */
 export const ticketStart = (call: string): string => call.slice(0, 8);
@@ -27,8 +27,9 @@ export async function indexNewRows(db: Database, isClosed: () => boolean): Promi
   const goal = await db.read(positionIn('streams'), { slow: true });
   while (!isClosed()) {
     const from = await db.read(positionIn('indexed'), { slow: true });
-    if ([...goal].every(([stream, seq]) => seq <= (from.get(stream) ?? 0))) return;
-    const rows = await db.read(rowsAfter(from, ROWS_AT_ONCE), { slow: true });
+    const behind = [...goal].reduce((sum, [stream, seq]) => sum + Math.max(0, seq - (from.get(stream) ?? 0)), 0);
+    if (behind === 0) return;
+    const rows = await db.read(rowsAfter(from, rowsAtOnce(behind)), { slow: true });
     const to = advanced(from, rows);
     if (isSame(from, to)) return;
     const indexed = rows.filter(({ call, type }) => call !== '' || type === 'decision').map(describe);

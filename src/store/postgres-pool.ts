@@ -108,9 +108,13 @@ export class PostgresPool {
     }
   }
 
-  /** A replica that freezes in a transaction loses its locks, and a commit waits for the disk whatever the default. */
+  /**
+   * A replica that freezes in a transaction loses its locks, and a commit waits for the disk whatever the default. The
+   * planner is held to ordered index scans, since a growing table's statistics lag far behind it.
+   */
   #settings(): string {
-    return `SET search_path = sallyport; SET jit = off; SET default_transaction_isolation = 'read committed';
+    return `SET search_path = sallyport; SET jit = off; SET enable_bitmapscan = off; SET random_page_cost = 1.1;
+      SET default_transaction_isolation = 'read committed';
       SET statement_timeout = ${this.#timeoutMs}; SET idle_in_transaction_session_timeout = 10000;
       SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
   }

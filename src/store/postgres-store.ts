@@ -39,7 +39,6 @@ export async function openPostgresStore(
 
 class Postgres implements Database {
   readonly isRemote = true;
-  readonly tidyEvery = 512;
   onRecorded: Database['onRecorded'] = () => {};
   readonly #quick: PostgresPool;
   readonly #slow: PostgresPool;

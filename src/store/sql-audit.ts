@@ -21,8 +21,11 @@ export function sqlAudit(db: Database, now: () => number, isClosed: () => boolea
     sessions: async (query = {}) => caughtUp(recentSessions(query.user, limitOf(query))),
     catchUp: () => indexing.add(),
     async feed(page = {}) {
-      if (!page.cursor) return { events: [], cursor: cursorOf(await read(positionIn('streams'))) };
-      const position = positionOf(page.cursor);
+      const heads = await read(positionIn('streams'));
+      if (!page.cursor) return { events: [], cursor: cursorOf(heads) };
+      // After a restore, a cursor can be ahead of the record.
+      const given = positionOf(page.cursor);
+      const position = new Map([...heads].map(([stream, head]) => [stream, Math.min(head, given.get(stream) ?? 0)]));
       const rows = await read(rowsAfter(position, limitOf(page)));
       return { events: rows.map(eventOf), cursor: cursorOf(advanced(position, rows)) };
     },

@@ -121,11 +121,16 @@ export class SqlStore implements Store {
     return this.#closing;
   }
 
+  /** Fewer, larger trims cost less, and a large record hardly notices the rows that wait for one. */
+  #trimEvery({ maxRows }: Retention): number {
+    return this.#db.isRemote || maxRows >= 100_000 ? 512 : 64;
+  }
+
   #tidyIfDue(before: number, after: number): void {
     const [retention, now] = [this.#retention, this.#now()];
     const isDue = (every: number): boolean =>
       Math.floor(before / every) < Math.floor(after / every) || now - this.#tidied > QUIET_MS;
-    if (!retention || this.#tidying || !isDue(this.#db.tidyEvery)) return;
+    if (!retention || this.#tidying || !isDue(this.#trimEvery(retention))) return;
     const sweeps = isDue(SWEEP_EVERY) && now - this.#swept > SWEEP_PAUSE_MS;
     this.#tidied = now;
     if (sweeps) this.#swept = now;

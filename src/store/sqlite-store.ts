@@ -28,7 +28,6 @@ export async function openSqliteStore(
 
 class Sqlite implements Database {
   readonly isRemote = false;
-  readonly tidyEvery = 64;
   onRecorded: Database['onRecorded'] = () => {};
   readonly #path: string;
   readonly #db: SqliteDatabase;

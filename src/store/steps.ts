@@ -24,8 +24,6 @@ export interface WriteOptions {
 export interface Database {
   /** Each statement costs a round trip. */
   readonly isRemote: boolean;
-  /** Housekeeping runs on every so many rows of a stream. */
-  readonly tidyEvery: number;
   /** Told after each commit which part of a stream it added. */
   onRecorded: (seqBefore: number, seqAfter: number) => void;
   read<T>(steps: Steps<T>, options?: Pick<WriteOptions, 'slow'>): Promise<T>;
