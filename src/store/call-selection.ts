@@ -1,23 +1,18 @@
 import { SallyportError } from '../core/errors.ts';
 import { matchesWildcard } from '../inspect/glob.ts';
-import type { CallFilter, DecisionCounts } from './audit-queries.ts';
-import { COUNT_DECISIONS } from './index-counts.ts';
-import { all, type Steps } from './steps.ts';
+import type { CallFilter } from './audit-queries.ts';
+import { all, get, type Steps } from './steps.ts';
 
 const END_OF_TIME = 8.64e15;
 
-/** Calls of one kind share a decision, a tool, a door, a user and a set of rules. These kinds match a filter alike. */
-export interface KindGroup extends DecisionCounts {
-  /** Joined by commas. */
-  ids: string;
-  tool: string;
-  /** A JSON list. */
-  rules: string;
-}
-
-/** A filter in the terms of the index. A list that is absent lets everything through. */
+/**
+ * A filter in the terms of the index, where calls of one kind share a decision, a tool, a door, a user and a set of
+ * rules. A list that is absent lets everything through.
+ */
 export interface Selection {
   kinds: number[] | undefined;
+  /** What picks those from `call_kinds`. */
+  ofKinds: Conditions;
   /** How many calls those kinds have in all. */
   calls: number;
   sessions: number[] | undefined;
@@ -55,31 +50,26 @@ export function* select(filter: CallFilter): Steps<Selection> {
   const sessions = session
     ? yield* all<{ id: number }>(`SELECT id FROM call_sessions WHERE ${named.sql}`, ...named.values)
     : undefined;
-  const groups =
-    decision || tool || rule || door || (user && !session) ? yield* kindsMatching(filter, false) : undefined;
-  const calls =
-    groups?.reduce((sum, { allow, review, deny }) => sum + allow + review + deny, 0) ?? Number.POSITIVE_INFINITY;
-  return { kinds: groups && idsOf(groups), calls, sessions: sessions?.map(({ id }) => id), since, until };
-}
-
-export const idsOf = (groups: KindGroup[]): number[] => groups.flatMap(({ ids }) => ids.split(',').map(Number));
-
-/** `byRules` leaves out the kinds that have no rule, and groups the rest by theirs. */
-export function* kindsMatching({ decision, tool, rule, door, user }: CallFilter, byRules: boolean): Steps<KindGroup[]> {
-  const { sql, values } = new Conditions(rule || byRules ? "rules != '[]'" : 'TRUE')
+  const ofKinds = new Conditions()
     .and('decision = ?', decision?.toLowerCase())
     .and('door = ?', door)
     .and('"user" = ?', user);
-  const groups = yield* all<KindGroup>(
-    `SELECT ${tool ? 'tool' : "''"} AS tool, ${rule || byRules ? 'rules' : "''"} AS rules, ${COUNT_DECISIONS('calls')},
-       string_agg(CAST(id AS TEXT), ',') AS ids FROM call_kinds WHERE ${sql} GROUP BY 1, 2`,
-    ...values,
-  );
-  return groups.filter(
-    (group) =>
-      (!tool || matchesWildcard(tool.toLowerCase(), group.tool.toLowerCase())) &&
-      (!rule || JSON.parse(group.rules).some((id: string) => matchesWildcard(rule, id))),
-  );
+  if (tool) yield* narrow(ofKinds, 'tool', (name) => matchesWildcard(tool.toLowerCase(), name.toLowerCase()));
+  if (rule) yield* narrow(ofKinds, 'rules', (ids) => JSON.parse(ids).some((id: string) => matchesWildcard(rule, id)));
+  const sql = `SELECT string_agg(CAST(id AS TEXT), ',') AS ids, sum(calls) AS calls FROM call_kinds WHERE ${ofKinds.sql}`;
+  const found =
+    ofKinds.values.length > 0
+      ? yield* get<{ ids: string | null; calls: number | null }>(sql, ...ofKinds.values)
+      : undefined;
+  const kinds = found && (found.ids?.split(',').map(Number) ?? []);
+  return { kinds, ofKinds, calls: found?.calls ?? 0, sessions: sessions?.map(({ id }) => id), since, until };
+}
+
+/** Globs are matched here, against a column's few different values, so that they mean the same on each engine. */
+function* narrow(ofKinds: Conditions, column: string, matches: (value: string) => boolean): Steps<void> {
+  const sql = `SELECT DISTINCT ${column} AS value FROM call_kinds WHERE ${ofKinds.sql}`;
+  const rows = yield* all<{ value: string }>(sql, ...ofKinds.values);
+  ofKinds.and(`${column} IN (?)`, rows.map(({ value }) => value).filter(matches));
 }
 
 function timeOf(name: string, text: string | undefined): number | undefined {

@@ -1,6 +1,6 @@
 import { SallyportError } from '../core/errors.ts';
 import type { AuditSummary, CallFilter, DecisionCounts } from './audit-queries.ts';
-import { Conditions, idsOf, kindsMatching, type Selection, select } from './call-selection.ts';
+import { Conditions, type Selection, select } from './call-selection.ts';
 import { COUNT_DECISIONS, ERASED, SPANS } from './index-counts.ts';
 import { all, get, type Steps } from './steps.ts';
 
@@ -62,12 +62,14 @@ function* chartRange(filter: CallFilter, { sessions, since, until }: Selection, 
 }
 
 function* noisiestRules(filter: CallFilter, selection: Selection): Steps<AuditSummary['rules']> {
-  const groups = yield* kindsMatching(filter, true);
   // Each kind keeps its own total, which will do unless only some of its calls are wanted.
   const found =
     filter.since || filter.until || filter.session
-      ? yield* countsBy<string>('rules', { ...selection, kinds: idsOf(groups) }, SPANS)
-      : groups.map((group) => ({ ...group, key: group.rules }));
+      ? yield* countsBy<string>('rules', selection, SPANS)
+      : yield* all<DecisionCounts & { key: string }>(
+          `SELECT rules AS key, ${COUNT_DECISIONS('calls')} FROM call_kinds WHERE rules != '[]' AND ${selection.ofKinds.sql} GROUP BY 1`,
+          ...selection.ofKinds.values,
+        );
   const rules = new Map<string, DecisionCounts>();
   for (const counts of found) {
     for (const ruleId of JSON.parse(counts.key)) {
@@ -89,7 +91,10 @@ function* countsBy<Key>(
   spans: number[],
 ): Steps<(DecisionCounts & { key: Key })[]> {
   if (kinds?.length === 0 || sessions?.length === 0) return [];
-  const join = by === 'rules' ? 'JOIN (SELECT id AS kind_id, rules FROM call_kinds) AS k ON kind_id = kind + 0' : '';
+  const join =
+    by === 'rules'
+      ? "JOIN (SELECT id AS kind_id, rules FROM call_kinds WHERE rules != '[]') AS k ON kind_id = kind + 0"
+      : '';
   const counts = [];
   for (const [from, to, span] of cover(since, until, sessions ? [] : spans)) {
     const { sql, values } = new Conditions(span ? `span = ${span}` : `kind IS NOT NULL AND kind + 0 > ${ERASED}`)

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { inspect } from 'node:util';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -141,6 +142,17 @@ test('a crash under load loses no acknowledged row, allows nothing meanwhile, an
   const kept = new Set((await rowsOf(stores[0])).map(({ call }) => call));
   expect([acknowledged.filter((call) => !kept.has(call)), (await verifyAudit(stores[1])).ok]).toEqual([[], true]);
 }, 90_000);
+
+test('the proxy uses SALLYPORT_STORE, and keeps it from its server', async () => {
+  const { location, select } = await place();
+  const { cli, cwd } = project();
+  const server = [process.execPath, '-e', 'fs.writeFileSync("seen", String(process.env.SALLYPORT_STORE))'];
+  cli(['mcp', 'proxy', '--', ...server], { env: { SALLYPORT_STORE: location } });
+  expect([readFileSync(`${cwd}/seen`, 'utf8'), await select('SELECT * FROM format')]).toEqual([
+    'undefined',
+    [{ version: 1 }],
+  ]);
+}, 30_000);
 
 test.each([
   'postgres://nobody:hunter2@HOST/postgres',
