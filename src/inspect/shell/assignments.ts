@@ -14,7 +14,7 @@ const HOLDS_COMMAND =
   GIT_EXTERNAL_DIFF GIT_ASKPASS SSH_ASKPASS SUDO_ASKPASS PROMPT_COMMAND BROWSER RSYNC_RSH`);
 /** These change which code any program loads. */
 const LOADS_CODE =
-  /^(PATH|BASH_ENV|ENV|LD_\w+|DYLD_\w+|NODE_OPTIONS|PERL5OPT|RUBYOPT|LESSOPEN|GIT_CONFIG\w*|GIT_EXEC_PATH|RIPGREP_CONFIG_PATH|TAR_OPTIONS)$/;
+  /^(PATH|BASH_(ENV|CMDS|ALIASES)|ENV|LD_\w+|DYLD_\w+|NODE_OPTIONS|PERL5OPT|RUBYOPT|LESSOPEN|GIT_CONFIG\w*|GIT_EXEC_PATH|RIPGREP_CONFIG_PATH|TAR_OPTIONS)$/;
 
 export function applyAssignment(node: Assignment, frame: Frame, exported = false): void {
   const { name, value, index } = node;
@@ -32,12 +32,19 @@ export function applyAssignment(node: Assignment, frame: Frame, exported = false
   assign(name, items, frame, exported);
 }
 
+/** Follows the substitutions in a value that the shell will expand once more. */
+export function expandAgain(value: string, { state, scope }: Frame): void {
+  if (/\$\(|`/.test(value)) scope.interpreter.runText(`: <<END_OF_VALUE\n${value}\nEND_OF_VALUE`, state, scope);
+}
+
 export function assign(name: string, items: string[], frame: Frame, exported = false): void {
   const { scope } = frame;
   const [value = ''] = items;
   if (LOADS_CODE.test(name)) scope.session.alteredPrograms = true;
   if (HOLDS_COMMAND.has(name) && !hasUnknown(value)) {
     scope.interpreter.runText(value, childProcess(frame.state, 'sh', []), { ...scope, stdin: '' });
+  } else if (name === 'PS4') {
+    expandAgain(value, frame);
   } else if (name === 'BASH_ENV') {
     scope.interpreter.runFile(value, childProcess(frame.state, value, []), scope);
   } else if (name.startsWith('GIT_TRACE') && value.startsWith('/')) {

@@ -1,6 +1,6 @@
 import { names } from '../../core/text.ts';
 import { Actor } from './actor.ts';
-import { applyAssignment, assign } from './assignments.ts';
+import { applyAssignment, assign, expandAgain } from './assignments.ts';
 import { testArguments } from './conditions.ts';
 import { changeFolder, popFolder, pushFolder } from './navigation.ts';
 import { Options } from './options.ts';
@@ -180,9 +180,23 @@ const exec: Builtin = (args, { state, scope }) => {
   return [{ state, status: 'either', jump: operands.length > 0 ? 'exit' : undefined }];
 };
 
+const jobs: Builtin = (args, frame) => {
+  const { state, scope } = frame;
+  if (/^-\w*x/.test(args[0] ?? '')) scope.interpreter.runProgram(args.slice(args[1] === '--' ? 2 : 1), state, scope);
+  return prints(() => NAME)(args, frame, []);
+};
+
+const compgen: Builtin = (args, frame) => {
+  const options = new Options(args, { valued: '-o -A -G -W -F -C -X -P -S' });
+  for (const command of [options.value('-C'), options.value('-F')])
+    if (command) frame.scope.interpreter.runText(command, frame.state, frame.scope);
+  expandAgain(options.value('-W') ?? '', frame);
+  return prints(() => NAME)(args, frame, []);
+};
+
 const locatesProgram = prints((args) => `/usr/bin/${args.at(-1)}\n`);
 
-const INERT = names('wait jobs fg bg disown umask ulimit shopt unalias dirs times help caller complete compgen bind');
+const INERT = names('wait fg bg disown umask ulimit shopt unalias dirs times help caller complete bind');
 
 /** These count as programs, so that a policy can name them. */
 export const RUN_TEXT = names('eval source .');
@@ -205,6 +219,8 @@ export const BUILTINS = new Map<string, Builtin>([
   ['pwd', prints((_, { state }) => `${state.cwd}\n`)],
   ['echo', echo],
   ['hash', hash],
+  ['jobs', jobs],
+  ['compgen', compgen],
   ['printf', printf],
   ['command', locatesProgram],
   ['type', locatesProgram],

@@ -8,6 +8,8 @@ import { either, mergeOutcomes, type Outcome, type State } from './state.ts';
 import type { Assignment, Command, SyntaxNode } from './syntax.ts';
 import { expandWord } from './words.ts';
 
+const NOT_FOUND = 'command_not_found_handle';
+
 /** Follows one simple command: its words, assignments and redirections, then the function, builtin or program. */
 export function runCommand(node: Command, frame: Frame, evaluate: Evaluate): Outcome[] {
   const argv = node.name ? expandWord(node.name, frame) : [];
@@ -56,6 +58,9 @@ function dispatch(argv: string[], declared: Assignment[], frame: Frame, evaluate
   if (builtin && RUN_TEXT.has(argv[start] ?? '')) recordRun(argv.slice(start), frame);
   if (builtin) return builtin(argv.slice(start + 1), frame, declared);
   const { state, scope } = frame;
+  // Any program may be missing, and Bash then calls this function.
+  const fallback = scope.callers.includes(NOT_FOUND) ? undefined : state.functions.get(NOT_FOUND);
+  if (fallback) callFunction(fallback, [NOT_FOUND, ...argv.slice(start)], frame, evaluate);
   return [{ state, status: scope.interpreter.runProgram(argv.slice(start), state, scope) }];
 }
 

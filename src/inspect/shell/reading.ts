@@ -39,7 +39,10 @@ function split(line: string, separators: string, count: number): string[] {
 }
 
 export function readLines(args: string[], frame: Frame): Outcome[] {
-  const [name = 'MAPFILE'] = new Options(args, { valued: '-d -n -O -s -u -C -c' }).operands;
+  const options = new Options(args, { valued: '-d -n -O -s -u -C -c' });
+  const [name = 'MAPFILE'] = options.operands;
+  const callback = options.value('-C');
+  if (callback) frame.scope.interpreter.runText(callback, frame.state, frame.scope);
   assign(name, frame.scope.stdin === '' ? [ANY] : linesOf(frame.scope.stdin), frame);
   return either(frame.state);
 }
