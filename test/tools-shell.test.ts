@@ -94,6 +94,8 @@ test('the allow-list holds for every program in the tree, whatever the gate says
     'git init marker',
     'git -c core.fsmonitor="touch marker" status',
     'ls; (',
+    'true || touch marker',
+    'unused() { touch marker; }; ls',
   ]) {
     expect.soft((await sh(command).catch((error) => error)).kind, command).toBe('not-allowed');
   }
@@ -221,10 +223,11 @@ describe.skipIf(!HAS_SANDBOX && !process.env.CI)('in the sandbox (needs a bubble
   });
 
   test('ordinary work succeeds', async () => {
-    const { sh, git, write } = await shellIn({ sandbox: 'required' });
+    const { sh, git, write } = await shellIn({ sandbox: 'required', readable: ['src/test.key'] }, REPORT);
+    write('src/test.key', 'A fixture');
     write('tools/.env/bin/activate', 'A Python environment\n');
     const result =
-      await sh(`cat tools/.env/bin/activate .env.example > "$(mktemp)" && mkdir -p ~/.cache/x && mv notes.txt src &&
+      await sh(`cat tools/.env/bin/activate .env.example > "$(mktemp)" && mkdir ~/.cache && mv notes.txt src &&
       git add src && git -c user.name=A -c user.email=a@example.org commit -qm Sandboxed && awk 'BEGIN { print 1 + 1 }'`);
     expect(result).toEqual({ exitCode: 0, stdout: '2\n', stderr: '', sandboxed: true });
     expect(git('log', '-1', '--format=%s')).toBe('Sandboxed\n');

@@ -57,7 +57,7 @@ export const TOOLS_SECTION: Section = {
           allow: about('The only programs that it runs, such as "ls", "git status" or "*".', listOf(text)),
           sandbox: about('Whether commands run in bubblewrap. The default is required.', { enum: SANDBOX_MODES }),
           network: about('Lets sandboxed commands use the network. The default is false.', { type: 'boolean' }),
-          readable: about('More folders that sandboxed commands can read, such as a toolchain.', listOf(text)),
+          readable: about('More folders and files that sandboxed commands can read.', listOf(text)),
           env: about('Names of the variables that commands inherit.', listOf(text)),
           timeoutSeconds: about('The default is 120.', count),
         }),

@@ -59,7 +59,7 @@ export async function checkedAddresses(policy: Policy, url: URL, resolve: typeof
 async function addressesOf(host: string, resolve: typeof resolveBySystem): Promise<string[]> {
   const missing = (options?: ErrorOptions): ToolError =>
     new ToolError('network', `The host ${host} was not found.`, options);
-  const addresses = await resolve(host).catch((cause) => {
+  const addresses = await Promise.resolve(resolve(host)).catch((cause) => {
     throw missing(systemCode(cause) === 'ENOTFOUND' ? undefined : { cause });
   });
   if (addresses.length === 0) throw missing();

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { unescape as percentDecode } from 'node:querystring';
 import { systemCode } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -58,6 +59,8 @@ export async function download(
   const { timeoutSeconds, maxBytes } = toolboxOf(policy.document).fetch;
   const over = new AbortController();
   const { signal } = over;
+  // Each connection of each hop listens to it.
+  setMaxListeners(0, signal);
 
   /** The gate has judged only the first host. What it says of the tool's name has been settled. */
   async function expectAllowed(url: URL): Promise<void> {

@@ -22,21 +22,27 @@ const NOT_SHOWN =
   datalist annotation rp`);
 const HIDING_STYLE =
   /(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|(?:opacity|font-size):0(?:\.0+)?(?:[a-z]+|%)?|(?:left|top|text-indent):-\d{4,}[a-z]*)(?:!important)?(?:;|$)/;
+
 /** The open elements that a start tag ends, and those that shield them from it. */
-const ENDS = new Map(
-  Object.entries({
-    li: ['li', 'ul ol menu'],
-    'dt dd': ['dt dd', 'dl'],
-    'td th': ['td th', 'table'],
-    tr: ['tr', 'table'],
-    a: ['a', 'td'],
-  }).flatMap(([starts, lists]) => starts.split(' ').map((name) => [name, lists.map(names)] as const)),
+interface Implied {
+  ends: string[];
+  shields: string[];
+}
+const PARAGRAPH: Implied = { ends: ['p'], shields: ['td', 'th', 'button', 'template', 'object'] };
+const IMPLIED = new Map(
+  [
+    { ends: ['li'], shields: ['ul', 'ol', 'menu'] },
+    { ends: ['dt', 'dd'], shields: ['dl'] },
+    { ends: ['td', 'th'], shields: ['table'] },
+    { ends: ['tr'], shields: ['table'] },
+    { ends: ['a'], shields: ['td'] },
+  ].flatMap((implied) => implied.ends.map((name): [string, Implied] => [name, implied])),
 );
-const PARAGRAPH_END = [names('p'), names('td th button template object')];
-/** Deeper elements become siblings, as they do in browsers. This keeps each step's cost bounded. */
+/** Deeper elements become siblings, as they do in browsers. */
 const MOST_DEPTH = 256;
 
 function hidesItself(name: string, attributes: Map<string, string>): boolean {
+  if (attributes.size === 0) return NOT_SHOWN.has(name);
   // Pages hide their whole body until a script has run, and streaming React delivers its content in hidden parts.
   if (name === 'html' || name === 'body' || /^S:[\da-f]+$/.test(attributes.get('id') ?? '')) return false;
   return (
@@ -46,31 +52,40 @@ function hidesItself(name: string, attributes: Map<string, string>): boolean {
   );
 }
 
-/** The elements of a page in order, each with its end, whether or not the page wrote one. */
-export function* htmlEvents(html: string): Generator<HtmlEvent> {
+/** Tells the elements of a page in order, each with its end, whether or not the page wrote one. */
+export function readElements(html: string, tell: (event: HtmlEvent) => void): void {
   const open: HtmlElement[] = [];
-  function* closeFrom(depth: number): Generator<HtmlEvent> {
-    for (const element of depth < 0 ? [] : open.splice(depth).reverse()) yield { kind: 'end', element };
-  }
-  const endedBy = ([ended, shields]: readonly Set<string>[] = []): number => {
-    const depth = ended ? open.findLastIndex(({ name }) => ended.has(name) || shields?.has(name)) : -1;
-    return ended?.has(open[depth]?.name ?? '') ? depth : -1;
-  };
-  for (const token of htmlTokens(html)) {
-    if (token.kind === 'text') yield { ...token, element: open.at(-1) };
-    else if (token.kind === 'close') yield* closeFrom(open.findLastIndex(({ name }) => name === token.name));
-    else {
-      const { name, attributes } = token;
-      if (PARAGRAPHS.has(name) || LINES.has(name)) yield* closeFrom(endedBy(PARAGRAPH_END));
-      yield* closeFrom(endedBy(ENDS.get(name)));
-      const isHidden = Boolean(open.at(-1)?.isHidden) || hidesItself(name, attributes);
-      if (open.length === MOST_DEPTH) yield* closeFrom(MOST_DEPTH - 1);
-      const element = { name, attributes, isHidden };
-      yield { kind: 'start', element };
-      if (EMPTY.has(name) || (token.closesItself && (name === 'svg' || name === 'math')))
-        yield { kind: 'end', element };
-      else open.push(element);
+  /** Where in `open` each name stands, so that no tag searches it. */
+  const depths = new Map<string, number[]>();
+  const deepest = (name: string): number => depths.get(name)?.at(-1) ?? -1;
+  function closeFrom(depth: number): void {
+    for (let element = open.at(-1); element && depth >= 0 && open.length > depth; element = open.at(-1)) {
+      open.pop();
+      depths.get(element.name)?.pop();
+      tell({ kind: 'end', element });
     }
   }
-  yield* closeFrom(0);
+  function closeImplied({ ends, shields }: Implied): void {
+    const depth = Math.max(...ends.map(deepest));
+    if (depth >= 0 && shields.every((shield) => deepest(shield) < depth)) closeFrom(depth);
+  }
+  for (const token of htmlTokens(html)) {
+    if (token.kind === 'text') tell({ kind: 'text', text: token.text, element: open.at(-1) });
+    else if (token.kind === 'close') closeFrom(deepest(token.name));
+    else {
+      const { name, attributes } = token;
+      const implied = IMPLIED.get(name);
+      if (PARAGRAPHS.has(name) || LINES.has(name)) closeImplied(PARAGRAPH);
+      if (implied) closeImplied(implied);
+      const isHidden = Boolean(open.at(-1)?.isHidden) || hidesItself(name, attributes);
+      closeFrom(MOST_DEPTH - 1);
+      const element = { name, attributes, isHidden };
+      tell({ kind: 'start', element });
+      const same = depths.get(name) ?? [];
+      same.push(open.push(element) - 1);
+      depths.set(name, same);
+      if (EMPTY.has(name) || (token.closesItself && (name === 'svg' || name === 'math'))) closeFrom(open.length - 1);
+    }
+  }
+  closeFrom(0);
 }

@@ -1,5 +1,5 @@
 import { parseUrl } from '../../inspect/urls.ts';
-import { type HtmlElement, htmlEvents, LINES, PARAGRAPHS } from './html-elements.ts';
+import { type HtmlElement, LINES, PARAGRAPHS, readElements } from './html-elements.ts';
 
 const LINK_CHARS = 2000;
 const MOST_INDENT = 8;
@@ -37,22 +37,23 @@ class Writer {
 export function readableText(html: string, url: URL): { title: string; text: string } {
   const out = new Writer();
   const lists: { next: number | undefined }[] = [];
-  const starts = new Map<HtmlElement, number>();
+  /** Where the text of each open element begins. */
+  const starts: number[] = [];
   const main = { from: Number.POSITIVE_INFINITY, to: 0 };
-  let [title, base, cells, linkRoom] = ['', url.href, 0, html.length + 10 * LINK_CHARS];
+  let [title, base, cells, linkRoom] = ['', url.href, 0, 2 * html.length + 10 * LINK_CHARS];
   let code: { element: HtmlElement; text: string; isMidLine?: boolean } | undefined;
-  let drawings = 0;
+  let [drawings, openCells] = [0, 0];
 
   function linkTo(href = '#'): string | undefined {
-    if (href.startsWith('#') || linkRoom < 0 || !URL.canParse(href, base)) return undefined;
-    const target = new URL(href, base).href;
-    linkRoom -= target.length;
+    if (href.startsWith('#') || linkRoom < 0) return undefined;
+    linkRoom -= base.length + href.length;
+    const target = URL.canParse(href, base) ? new URL(href, base).href : '';
     return /^(https?|mailto):/.test(target) && target.length <= LINK_CHARS ? target.replaceAll(')', '%29') : undefined;
   }
 
   function start(element: HtmlElement): void {
     const { name, attributes } = element;
-    starts.set(element, out.parts.length);
+    starts.push(out.parts.length);
     separate(name);
     const list = lists.at(-1);
     const alt = name === 'img' && attributes.get('alt')?.trim();
@@ -73,8 +74,7 @@ export function readableText(html: string, url: URL): { title: string; text: str
 
   function end(element: HtmlElement): void {
     const { name, attributes } = element;
-    const from = starts.get(element) ?? out.parts.length;
-    starts.delete(element);
+    const from = starts.pop() ?? out.parts.length;
     const wrap = (before: string, after: string): void => {
       if (from === out.parts.length) return;
       out.parts[from] = out.parts[from]?.replace(/^\s*(?:(?:#+|[->]|\d+\.) )?/, (lead) => lead + before) ?? '';
@@ -82,7 +82,7 @@ export function readableText(html: string, url: URL): { title: string; text: str
     };
     const target = name === 'a' && linkTo(attributes.get('href'));
     if (target) wrap('[', `](${target})`);
-    if (name === 'code') wrap('`', '`');
+    if (name === 'code' && out.parts.at(-1) !== '`') wrap('`', '`');
     if (name === 'ul' || name === 'ol') lists.pop();
     if (/^(h[1-6]|li|blockquote|sup)$/.test(name)) out.prefix = '';
     if (name === 'main' || attributes.get('role') === 'main')
@@ -91,18 +91,21 @@ export function readableText(html: string, url: URL): { title: string; text: str
   }
 
   function separate(name: string): void {
-    if (PARAGRAPHS.has(name)) out.breakLine(lists.length > 0 ? 1 : 2);
+    // A row stays on one line, though each of its cells holds a paragraph.
+    if (name === 'p' && openCells > 0) out.words(' ');
+    else if (PARAGRAPHS.has(name)) out.breakLine(lists.length > 0 ? 1 : 2);
     else if (LINES.has(name)) out.breakLine(1);
   }
 
-  for (const event of htmlEvents(html)) {
+  readElements(html, (event) => {
     const { kind, element } = event;
     if (element?.name === 'svg' && kind !== 'text') drawings += kind === 'start' ? 1 : -1;
     if (kind === 'text' && element?.name === 'title' && drawings === 0)
       title ||= event.text.replace(/\s+/g, ' ').trim();
     if (kind === 'start' && element.name === 'base' && base === url.href)
       base = parseUrl(linkTo(element.attributes.get('href')) ?? '')?.href ?? base;
-    if (element?.isHidden) continue;
+    if (element?.isHidden) return;
+    if (kind !== 'text' && /^t[dh]$/.test(element.name)) openCells += kind === 'start' ? 1 : -1;
     if (code && code.element === element && kind === 'end') {
       const lines = code.text.replaceAll('\r\n', '\n').replace(/^\n+/, '').trimEnd();
       if (lines) out.write(`\`\`\`\n${lines}\n\`\`\``);
@@ -114,7 +117,7 @@ export function readableText(html: string, url: URL): { title: string; text: str
       if (added) Object.assign(code, { text: code.text + added, isMidLine: !added.endsWith('\n') });
     } else if (kind === 'text') out.words(event.text);
     else (kind === 'start' ? start : end)(element);
-  }
+  });
   const mainText = out.parts.slice(main.from, main.to).join('').trim();
   return { title, text: mainText.length >= MAIN_CHARS ? mainText : out.parts.join('') };
 }

@@ -1,8 +1,12 @@
 import { accessSync, constants, statSync } from 'node:fs';
+import { posix } from 'node:path';
 import { whenLoaded } from '../../core/on-demand.ts';
 import { printable, truncate } from '../../core/text.ts';
 import { freshFacts, readMachine, realPath } from '../../gate/machine.ts';
 import { expandEffects } from '../../inspect/expand.ts';
+import { matchesWildcard } from '../../inspect/glob.ts';
+import { BUILTINS } from '../../inspect/shell/builtins.ts';
+import { forEachChild, Parser, type SyntaxNode } from '../../inspect/shell/syntax.ts';
 import { matchesProgram } from '../../policy/name-matching.ts';
 import type { Places } from '../../policy/places.ts';
 import { ToolError } from '../tool.ts';
@@ -47,9 +51,31 @@ export async function expectAllowed(command: string, cwd: string, allow: string[
       throw refuse('What this command would run cannot be known. Write each program out.');
     // Whoever lists `npm test` means the script behind it too.
     if (effect.kind !== 'run' || effect.script?.includes('/package.json#')) continue;
-    const name = /^.{1,200}$/s.test(effect.program) ? printable(effect.program) : 'This program';
+    const name = shown(effect.program);
     if (effect.altered)
       throw refuse(`${name} may not be the usual program, since the command changes how it is found.`);
     if (!matchesProgram(allow, effect, 'exact')) throw refuse(`${name} is not allowed here.`);
   }
+  // Analysis passes over branches that it finds dead. The list does not rest on that.
+  const started = new Set(effects.flatMap((effect) => (effect.kind === 'run' ? posix.basename(effect.program) : [])));
+  const isListed = (name: string): boolean =>
+    allow.some((item) => matchesWildcard(item.trim().split(/\s/)[0] ?? '', name));
+  const stray = namesWritten(command).find((name) => !started.has(posix.basename(name)) && !isListed(name));
+  if (stray !== undefined) throw refuse(`${shown(stray)} is not allowed here.`);
+}
+
+/** A name is given whole or not at all, since part of a secret would not be masked. */
+const shown = (name: string): string => (name.length <= 200 ? printable(name) : 'This program');
+
+/** The programs whose names are written out anywhere in the tree. */
+function namesWritten(command: string): string[] {
+  const called: string[] = [];
+  const functions = new Set(['command', 'builtin']);
+  const pending: SyntaxNode[] = [new Parser().parse(command)];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (node.type === 'Function') functions.add(node.name.value);
+    if (node.type === 'Command' && node.name && !/[$`*?{]/.test(node.name.text)) called.push(node.name.value);
+    forEachChild(node, (child) => pending.push(child));
+  }
+  return called.filter((name) => !BUILTINS.has(name) && !functions.has(name));
 }

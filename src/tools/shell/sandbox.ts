@@ -6,6 +6,7 @@ import { realPath } from '../../gate/machine.ts';
 import { isWithin } from '../../inspect/paths.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { ShellSettings } from '../../policy/sections/tools.ts';
+import { isOwnState } from '../files/workspace.ts';
 import { findProgram } from './programs.ts';
 import { protectedPaths } from './protected-paths.ts';
 
@@ -52,6 +53,8 @@ export async function sandboxOptions(
   ];
 
   const found = await protectedPaths(places, [...readable, ...workspace], signal);
+  // A key that tests use can be named. Sallyport's own state cannot.
+  for (const path of readable) if (found.get(path) === 'hidden-file' && !isOwnState(places, path)) found.delete(path);
   const mounts = new Map<string, string[]>();
   const isCovered = (path: string): boolean => foldersAbove(path).some((above) => found.get(above) === 'hidden-folder');
   for (const [path, protection] of found) {

@@ -1,0 +1,49 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readableText } from './html-text.ts';
+
+const read = (html) => readableText(html, new URL('https://example.org/docs/page'));
+
+test.each([
+  ['<h2>Set <i>up</i></h2><p>One\n  two<br>three<p>Four', '## Set up\n\nOne two\nthree\n\nFour'],
+  ['<ol start=3><li><p>a<ul><li>b<li>c</ul><li>d</ol>', '3. a\n  - b\n  - c\n4. d'],
+  ['<table><tr><th>a<th>b<tr><td>1<td>2</table>', 'a | b\n1 | 2'],
+  ['<table><tr><td><p>a</p></td><td><p>b</p></td></tr></table>', 'a | b'],
+  ['<pre><code>if (a &lt; b)\n  <b>go</b>();\n</code></pre>', '```\nif (a < b)\n  go();\n```'],
+  ['See <a href="../a?x=1&amp;y=2&copy=3"><code>f()</code></a>.', 'See [`f()`](https://example.org/a?x=1&y=2&copy=3).'],
+  [
+    '<base href="/v2/"><a href=a>A</a> <a href="javascript:x()">B</a> <a href=#top>C</a><a href=b></a>',
+    '[A](https://example.org/v2/a) B C',
+  ],
+  ['&eacute;&#233;&#xE9;&#128;&nbsp;&mdash;&#0;&unknown; &amp;lt; 1 < 2', 'ééé€ —\ufffd&unknown; &lt; 1 < 2'],
+  ['<P TITLE="a > b">x<SUP>2</SUP> <img alt="A cat" src=a>', 'x^2 A cat'],
+  ['a<script>"<p>no</div>"</script><style>p{}</style><!-- <p>no --><template><p>no</template>b', 'ab'],
+  ['<div hidden>no<div>no</div>no</div><p style="DISPLAY: none">no<p>a<span style="font-size:0px">no</span>', 'a'],
+  ['<ul><li hidden>no<li>a</ul><svg/><p style="opacity:0.5">b', '- a\n\nb'],
+  ['<body style="visibility:hidden">a', 'a'],
+])('%s', (html, text) => expect(read(html).text).toBe(text));
+
+test('the main part stands for the page, unless it is nearly empty', () => {
+  const page = (main) =>
+    read(`<svg><title>Logo</title></svg><title>A &amp; B</title><nav>Menu</nav><main>${main}</main>`);
+  expect(page('word '.repeat(50))).toEqual({ title: 'A & B', text: 'word '.repeat(50).trim() });
+  expect(page('Wait').text).toBe('Menu\n\nWait');
+});
+
+test('any markup gives text of a bounded size, with nothing from a script', () => {
+  const piece = fc.constantFrom(
+    ...'<p> </p> <li> <ol> <td> <pre> </pre> <a\thref=x> </a> <h1> <div\thidden> </div> <code> <br> &amp; text'.split(
+      ' ',
+    ),
+  );
+  const broken = fc.string({ unit: fc.constantFrom(...'<>/="\'!-& a#;') });
+  fc.assert(
+    fc.property(fc.array(piece), fc.array(fc.oneof(piece, broken)), (before, after) => {
+      const html = `${before.join('')}<script>unseen</script>${after.join('')}`;
+      const { text } = read(html);
+      expect(text).not.toContain('unseen');
+      expect(text.length).toBeLessThan(5 * html.length);
+    }),
+    { numRuns: 1000 },
+  );
+});
