@@ -114,6 +114,14 @@ describe('addresses', () => {
   });
 });
 
+test('a secret in a header waits for review, as one in the URL does', async () => {
+  const { refused, dialled } = await fetcher(ok);
+  const key = `ghp_${'Zq7x'.repeat(9)}`;
+  expect((await refused(`http://example.org/?k=${key}`)).kind).toBe('pending');
+  expect((await refused('http://example.org/', { headers: [`X-Note: ${key}`] })).kind).toBe('pending');
+  expect(dialled).toEqual([]);
+});
+
 describe('redirects', () => {
   test('credentials follow within an origin, and never come back after leaving it', async () => {
     const { get, requests } = await fetcher(redirecting);
