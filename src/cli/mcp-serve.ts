@@ -1,16 +1,16 @@
 import { SallyportError } from '../core/errors.ts';
 import { ownTools } from '../doors/mcp/own-tools.ts';
+import { OWN_SERVER } from '../policy/well-known-tools.ts';
 import { chosenTools, isOffered } from '../tools/choose.ts';
 import { openToolsets } from '../tools/toolsets.ts';
 import { log, openGate, type ServingOptions, serve } from './mcp.ts';
 
-const SERVER_NAME = 'sallyport';
 /** Whoever serves a database to be read may not mean to let its file be replaced, or its rows be sent out. */
 const REACHES_FURTHER = /^(\w+_file|list_directory|fetch)$/;
 
 export async function serveOwnTools(options: ServingOptions & { tools?: string }): Promise<number> {
   const gate = await openGate(options, [], []);
-  const toolset = await openToolsets(gate.toolHost(SERVER_NAME));
+  const toolset = await openToolsets(gate.toolHost(OWN_SERVER));
   try {
     const { user } = await gate.caller();
     const globs = (options.tools ?? '*').split(/[\s,]+/).filter(Boolean);
@@ -26,7 +26,7 @@ export async function serveOwnTools(options: ServingOptions & { tools?: string }
         'usage',
         `There is no tool to serve to ${user}. See tools.deny. The SQL tools need a datasource under sql.datasources in the policy.`,
       );
-    return await serve(gate.guard(SERVER_NAME, ownTools({ tools, caller: () => gate.caller(), log })), options);
+    return await serve(gate.guard(OWN_SERVER, ownTools({ tools, caller: () => gate.caller(), log })), options);
   } finally {
     await toolset.close();
     await gate.close();

@@ -61,6 +61,9 @@ const BOUND: Record<string, Binding['args']> = {
   'calculate word_count search_corpus remember_fact recall_facts forget_fact': {},
 };
 
+/** The name under which Sallyport serves its own tools. */
+export const OWN_SERVER = 'sallyport';
+
 /** What the model writes about a call, which changes nothing that the call does. */
 const COSMETIC = ['description', 'justification', 'explanation', 'instruction'];
 

@@ -1,6 +1,6 @@
 import type { PreparedCall } from '../../core/call.ts';
 import { matchesTool } from '../name-matching.ts';
-import { TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from '../well-known-tools.ts';
+import { OWN_SERVER, TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from '../well-known-tools.ts';
 import type { Rule } from './rule.ts';
 
 /** Any server can use a well-known name, so a proxied call must also have the arguments that go with it. */
@@ -8,7 +8,8 @@ export function isWellKnown({ tool, args, origin }: Pick<PreparedCall, 'tool' | 
   const binding = WELL_KNOWN_BINDINGS.get(tool);
   if (!binding) return TOOLS_WITHOUT_EFFECTS.has(tool);
   const bound = Object.entries(binding.args).filter(([, role]) => role !== 'cwd');
-  return !origin || bound.length === 0 || bound.some(([name]) => Object.hasOwn(args, name));
+  const isOurs = origin?.server === OWN_SERVER && origin.launch === undefined;
+  return !origin || isOurs || bound.length === 0 || bound.some(([name]) => Object.hasOwn(args, name));
 }
 
 export const TOOL_RULES: Rule[] = [
