@@ -105,7 +105,7 @@ export interface SecretEffect extends EffectBase {
   exposure: Exposure;
 }
 
-export type OpaqueCause = 'download' | 'computed' | 'syntax' | 'limit' | 'argument' | 'url';
+export type OpaqueCause = 'download' | 'computed' | 'syntax' | 'limit' | 'argument' | 'url' | 'fact';
 
 export interface OpaqueEffect extends EffectBase {
   kind: 'opaque';

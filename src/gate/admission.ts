@@ -29,6 +29,10 @@ export interface Door {
   unnamedSession?: string;
   /** The process serves on after a call, so no call need wait for the webhook. */
   staysOpen?: boolean;
+  /** The console in which people answer, if they do not in a terminal. */
+  approvedAt?: string;
+  /** For a remote gate: the host would prompt for an unfamiliar tool by itself. */
+  hostPrompts?: boolean;
 }
 
 /** Whether a call may go ahead now. */
@@ -54,15 +58,17 @@ export interface Entry {
   starts: boolean;
   question?: string | undefined;
   /** The same attempt, before it waited for an answer. */
-  waited?: Admission;
+  waited?: { ticket: string; claim?: { approval: { id: string } } };
+  /** Another process will report its end. */
+  endsElsewhere?: boolean;
 }
 
 const needsReview = ({ decision, enforced }: Verdict): boolean => decision === 'review' && enforced;
 
 /** The store must hold a call open only if a repeat, a claim or a later report of its end can refer to it. */
-function needsTracking({ call, verdict }: Judgement, { starts }: Entry): boolean {
+function needsTracking({ call, verdict }: Judgement, { starts, endsElsewhere = false }: Entry): boolean {
   const isDenied = verdict.decision === 'deny' && verdict.enforced;
-  return call.callId !== undefined || needsReview(verdict) || (!starts && !isDenied);
+  return call.callId !== undefined || needsReview(verdict) || ((!starts || endsElsewhere) && !isDenied);
 }
 
 /** Records each decision, and settles reviews through grants and approvals. */
@@ -124,7 +130,7 @@ export class Admitter {
       if (isFree && claim.state === 'changed') return await authorized();
       const status = STATUS_OF_CLAIM[claim.state] ?? 'denied';
       if (status === 'authorized') return await authorized(claim);
-      return { ...base, status, claim, reason: explainClaim(claim, verdict) };
+      return { ...base, status, claim, reason: explainClaim(claim, verdict, this.#door.approvedAt) };
     } catch (error) {
       const verdict = this.#unrecorded(error, judgement.verdict);
       if (!told) this.#recorder.tell('onPolicyDecision', () => judgement.event(verdict));
@@ -180,16 +186,9 @@ export class Admitter {
       lifetimeMs: (policy.document.approvals?.expirySeconds ?? DEFAULT_EXPIRY_SECONDS) * 1000,
       request: (unknownOutcome) => approvalRequest(shown, { holder: this.#holder(shown), confirms, unknownOutcome }),
     });
-    const { state, approval } = claim;
-    const approvalId = approval.id;
-    if (state === 'raised') {
-      this.#recorder.tell('onReviewRequested', () => ({ ...shown.event(shown.verdict), approvalId }));
-      const announced = this.#announce(approval);
-      if (!this.#door.staysOpen) await announced;
-    } else if (state === 'claimed' || state === 'rejected') {
-      const answer = { approved: state === 'claimed', ...(approval.reason && { reason: approval.reason }) };
-      this.#recorder.tell('onReviewAnswered', () => ({ call: shown.event(shown.verdict).call, approvalId, ...answer }));
-    }
+    this.#recorder.tellClaim(claim, shown);
+    const announced = claim.state === 'raised' && this.#announce(claim.approval);
+    if (!this.#door.staysOpen) await announced;
     return claim;
   }
 
@@ -203,7 +202,8 @@ export class Admitter {
 
   #holder({ call, masker }: Judgement): GrantHolder {
     const workspace = this.#loaded.policy.places.layout.workspace[0] ?? call.cwd;
-    this.#ownSession ??= randomUUID();
+    // A service has a gate for each request, so there the life of the client's counts.
+    this.#ownSession ??= (this.#door.approvedAt && this.#door.unnamedSession) || randomUUID();
     return {
       key: digestOf([call.user, workspace]),
       session: sha256(call.session ?? this.#ownSession),
@@ -235,6 +235,11 @@ const STATUS_OF_CLAIM: Partial<Record<Claim['state'], Admission['status']>> = {
   raised: 'pending',
   pending: 'pending',
 };
+
+export function authorizationOf(admission: Admission): Authorization {
+  const { status, verdict, ticket } = admission;
+  return status === 'authorized' ? { status, verdict, ticket } : refusalOf(admission, status);
+}
 
 export function refusalOf({ verdict, reason, claim }: Admission, status: 'denied' | 'pending'): Refusal {
   return { status, verdict, reason: reason ?? explain(verdict), ...(claim && { approvalId: claim.approval.id }) };

@@ -12,6 +12,11 @@ export interface GateOptions {
   cwd?: string | undefined;
   /** The path of a SQLite file, a `postgres://` URL, or `memory`. The default is in `SALLYPORT_HOME`. */
   store?: string | undefined;
+  /**
+   * A Sallyport service that decides in this process's place, with its own policy, approvals and record. The default,
+   * unless `policy`, `store` or `guards` is given, is the one that `sallyport connect` or `SALLYPORT_URL` names.
+   */
+  remote?: { url: string; key: string } | undefined;
   /** Asks a person about a call that `run` holds for review. Without it, such a call stays `pending`. */
   onReview?: ((request: ReviewRequest) => ReviewAnswer | Promise<ReviewAnswer>) | undefined;
   /** How long `onReview` may take. By default, until the request expires. */

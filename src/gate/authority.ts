@@ -3,6 +3,7 @@ import type { Finding, Verdict } from '../core/verdict.ts';
 import type { Screening, TextFinding } from '../inspect/text/guards/guard.ts';
 import type { Screened } from '../inspect/text/guards/pipeline.ts';
 import type { StoredAnswer } from '../store/approvals.ts';
+import type { Store } from '../store/store.ts';
 import type { Admission } from './admission.ts';
 import type { Approval, Authorization, Execute, Outcome, RunResult } from './api.ts';
 import type { Guardrails } from './guardrails.ts';
@@ -51,5 +52,7 @@ export interface Authority {
   screenDescription(value: unknown, call: () => Promise<ToolCall>, origin: Origin): Promise<Screened>;
   approvals(): Promise<Approval[]>;
   answer(id: string, answer: StoredAnswer): Promise<void>;
+  /** This machine's, which for a remote gate has neither the approvals nor the record. */
+  store(): Promise<Store>;
   close(): Promise<void>;
 }

@@ -6,9 +6,10 @@ import { isMemory, openStore as openAt, storeFile } from '../store/open-store.ts
 import type { Store } from '../store/store.ts';
 import type { Gate, GateOptions } from './api.ts';
 import type { Authority } from './authority.ts';
-import { Pipeline } from './gate.ts';
 import { loadPolicy } from './load-policy.ts';
-import { readMachine, storePath } from './machine.ts';
+import { type Machine, readMachine, storePath } from './machine.ts';
+import { authorityMaker } from './open-authority.ts';
+import { checkedRemote, connectionOf, type Remote } from './remote/connection.ts';
 
 /**
  * Loads the policy and returns a gate. It rejects if the policy has a mistake. The store opens on first use.
@@ -44,7 +45,8 @@ export async function openGate(options: GateOptions, door: string): Promise<Open
   const loaded = await loadPolicy({ policy: options.policy, folders: [cwd], guardFiles }, machine);
   const openStore = (): Promise<Store> => openAt(file ?? location);
   const storeExists = (): boolean => (file ? existsSync(file) : !isMemory(location));
-  const pipeline = new Pipeline({ loaded, machine, cwd, openStore, storeExists, door: { name: door }, options });
+  const newAuthority = await authorityMaker(remoteOf(options, machine));
+  const pipeline = newAuthority({ loaded, machine, cwd, openStore, storeExists, door: { name: door }, options });
   const gate: Gate = {
     check: (call) => pipeline.check(call),
     authorize: (call) => pipeline.authorize(call),
@@ -67,6 +69,13 @@ export function insideOf(gate: Gate): OpenGate {
   const open = OPEN_GATES.get(gate);
   if (!open) throw new SallyportError('usage', 'gate must be what createGate() resolved to.');
   return open;
+}
+
+function remoteOf({ remote, policy, store, guards }: GateOptions, machine: Machine): Remote | undefined {
+  if (remote === undefined) return (policy ?? store ?? guards) === undefined ? connectionOf(machine) : undefined;
+  if (guards)
+    throw new SallyportError('usage', "guards cannot go with remote: the service's policy does the screening.");
+  return checkedRemote(remote, 'remote');
 }
 
 function mistakeIn({ store, observers = [], onReview, reviewTimeoutMs = 0 }: GateOptions): string | undefined {

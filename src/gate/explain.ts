@@ -11,8 +11,15 @@ export function explain({ findings, decision }: Verdict): string {
 }
 
 /** Why a call that needs review does not run now, for the model. */
-export function explainClaim({ state, approval: { id, reason, expires } }: Claim, verdict: Verdict): string {
-  const how = `Tell the user, who can answer in their own terminal with "sallyport approve ${id}" or "sallyport reject ${id}" until ${new Date(expires).toISOString()}.`;
+export function explainClaim(
+  { state, approval: { id, reason, expires } }: Claim,
+  verdict: Verdict,
+  consoleUrl?: string,
+): string {
+  const who = consoleUrl
+    ? `Tell the user that an approver can answer at ${consoleUrl}/`
+    : `Tell the user, who can answer in their own terminal with "sallyport approve ${id}" or "sallyport reject ${id}"`;
+  const how = `${who} until ${new Date(expires).toISOString()}.`;
   const retry =
     'Do not poll, approve it yourself or work around it. When they say that it is approved, repeat the same call once.';
   const openings: Record<Claim['state'], string> = {

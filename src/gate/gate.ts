@@ -9,16 +9,18 @@ import { forServer } from '../policy/for-server.ts';
 import { maskerFor } from '../policy/guard-steps.ts';
 import type { StoredAnswer } from '../store/approvals.ts';
 import type { Store } from '../store/store.ts';
-import { type Admission, Admitter, callDigest, callKey, type Door, refusalOf } from './admission.ts';
+import { type Admission, Admitter, authorizationOf, callDigest, callKey, type Door, type Entry } from './admission.ts';
 import { answerRequest } from './answers.ts';
 import type { Approval, Authorization, Execute, GateOptions, Outcome, RunResult } from './api.ts';
 import { publicApproval } from './approval-request.ts';
 import type { Authority, Ending, Known } from './authority.ts';
 import { asScreening, type Guardrails, GuardStages } from './guardrails.ts';
-import { Judge } from './judge.ts';
+import { Judge, type Judging } from './judge.ts';
+import { Judgement } from './judgement.ts';
 import type { LoadedPolicy } from './load-policy.ts';
 import type { Machine } from './machine.ts';
 import { Recorder } from './recorder.ts';
+import type { SentFacts } from './remote/sent-facts.ts';
 import { requestsIn, type Wait, type WaitEnding, waitForAnswer } from './review.ts';
 import { Runner, type ShownOutcome } from './runner.ts';
 import { type ResultOptions, Screener } from './screener.ts';
@@ -37,12 +39,15 @@ export interface GateParts {
   env?: Record<string, string> | undefined;
   door: Door;
   options: GateOptions;
+  /** What a service knows of its caller's machine. */
+  sent?: SentFacts;
 }
 
 /** The one place that authorises a call. */
 export class Pipeline implements Authority {
   readonly guardrails: Guardrails;
   readonly #parts: GateParts;
+  readonly #stages: GuardStages;
   readonly #judge: Judge;
   readonly #recorder: Recorder;
   readonly #admitter: Admitter;
@@ -50,19 +55,21 @@ export class Pipeline implements Authority {
   readonly #screener: Screener;
   readonly #runner: Runner;
 
-  constructor(parts: GateParts) {
-    const { loaded, machine, cwd, openStore, door, options } = parts;
+  /** `like` has the same guards and secrets, and has already paid for setting them up. */
+  constructor(parts: GateParts, like?: Pipeline) {
+    const { loaded, machine, cwd, openStore, door, options, sent } = parts;
     this.#parts = parts;
     const { policy } = loaded;
-    const masker = maskerFor(policy, { ...process.env, ...parts.env });
+    const masker = like ? like.#judge.masker : maskerFor(policy, { ...process.env, ...parts.env });
     const recorder = new Recorder({ openStore, retention: loaded.retention, observers: options.observers, masker });
-    const stages = new GuardStages({ ...policy, masker }, options.guards);
+    const stages = like ? like.#stages : new GuardStages({ ...policy, masker }, options.guards);
     const hasStore = (): boolean => this.#hasStore();
     const memory = new SessionMemory({ policy, recorder, masker, hasStore, unnamedSession: door.unnamedSession });
     this.guardrails = stages.api;
+    this.#stages = stages;
     this.#recorder = recorder;
     this.#memory = memory;
-    this.#judge = new Judge({ policy, machine, cwd, masker, stages, memory });
+    this.#judge = new Judge({ policy, machine, cwd, masker, stages, memory, sent });
     this.#admitter = new Admitter(loaded, door, this.#judge, recorder, memory);
     this.#screener = new Screener(stages, memory, policy.places.layout, policy.enforced);
     this.#runner = new Runner(options, recorder, (admission, wait) => this.waitFor(admission, wait));
@@ -78,9 +85,30 @@ export class Pipeline implements Authority {
   }
 
   async authorize(call: ToolCall): Promise<Authorization> {
-    const admission = await this.#admitter.admit(await this.#judge.judge(call), { starts: false });
-    const { status, verdict, ticket } = admission;
-    return status === 'authorized' ? { status, verdict, ticket } : refusalOf(admission, status);
+    return authorizationOf(await this.settle(await this.judge(call), { starts: false }));
+  }
+
+  /** The two halves of `admit`, between which a service can ask for more facts. */
+  judge(call: ToolCall, judging?: Judging): Promise<Judgement> {
+    return this.#judge.judge(call, judging);
+  }
+
+  settle(judgement: Judgement, entry: Entry): Promise<Admission> {
+    return this.#admitter.admit(judgement, entry);
+  }
+
+  /** The admission of a call that an earlier request opened, as far as its ending needs it. */
+  reopen(ticket: string, provenance: Provenance, call: ToolCall): Admission {
+    const verdict: Verdict = { decision: 'allow', findings: [], effects: [], enforced: true };
+    const judgement = new Judgement(this.#judge.prepare(call), verdict, this.#judge.masker);
+    return { status: 'authorized', judgement, verdict, ticket, provenance, isTracked: true };
+  }
+
+  /** Screens the outcome of an admitted call, and records it. */
+  async end(admission: Admission, outcome: Outcome, hides: ResultOptions['hides']): Promise<ShownOutcome> {
+    const shown = await this.#screenOutcome(outcome, admission.provenance, { call: admission.judgement.call, hides });
+    await this.finish(admission, shown);
+    return shown;
   }
 
   async admit(call: ToolCall, origin: Origin, waited?: Admission): Promise<Admission> {
@@ -160,18 +188,21 @@ export class Pipeline implements Authority {
         const anew = await this.#judge.again(judgement.call);
         return call.signal?.aborted ? undefined : this.#admitter.admit(anew, entry);
       },
-      end: async (admission, outcome) => {
-        if (outcome === 'unconfirmed') return this.finish(admission, outcome).then(() => ({ screened: [] }));
-        const shown = await this.#screenOutcome(outcome, admission.provenance, { call: judgement.call, hides });
-        await this.finish(admission, shown);
-        return shown;
-      },
+      end: (admission, outcome) =>
+        outcome === 'unconfirmed'
+          ? this.finish(admission, outcome).then(() => ({ screened: [] }))
+          : this.end(admission, outcome, hides),
     });
   }
 
   forServer(server: string, { cwd, env }: Parameters<Authority['forServer']>[1]): Authority {
     const loaded = { ...this.#parts.loaded, policy: forServer(this.#parts.loaded.policy, server), notices: [] };
     return new Pipeline({ ...this.#parts, loaded, cwd, env, openStore: () => this.store() });
+  }
+
+  /** The same gate for one request to a service. */
+  forClient(client: Pick<GateParts, 'loaded' | 'cwd' | 'door' | 'env' | 'sent'>): Pipeline {
+    return new Pipeline({ ...this.#parts, ...client }, client.env ? undefined : this);
   }
 
   async approvals(): Promise<Approval[]> {

@@ -36,7 +36,7 @@ export function asScreening({ action, value, findings }: Screened): Screening {
   return { action, text: value as string, findings };
 }
 
-function checkStage(stage: string): void {
+export function checkStage(stage: string): void {
   if (!STAGES.includes(stage as GuardStage))
     throw new SallyportError('usage', `"${String(stage)}" is not a stage. The stages are ${STAGES.join(', ')}.`);
 }

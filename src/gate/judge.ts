@@ -20,6 +20,7 @@ import type { GuardStages } from './guardrails.ts';
 import { Judgement, withFindings } from './judgement.ts';
 import { freshFacts, type Machine } from './machine.ts';
 import { prepareCall } from './prepare-call.ts';
+import type { SentFacts } from './remote/sent-facts.ts';
 import type { SessionMemory } from './session-memory.ts';
 
 const CHANGED_LINES_QUOTED = 4;
@@ -31,6 +32,8 @@ interface JudgeParts {
   masker: Masker;
   stages: GuardStages;
   memory: SessionMemory;
+  /** In place of this machine's files. */
+  sent?: SentFacts | undefined;
 }
 
 export interface Judging extends Known {
@@ -50,10 +53,12 @@ export class Judge {
   readonly #argumentFindings = new WeakMap<PreparedCall, Finding[]>();
   readonly #policy: Policy;
   readonly #machine: Machine;
+  readonly #sent: SentFacts | undefined;
   readonly #root: KnownFolder | undefined;
   readonly #defaults: { cwd: string; user: string };
 
-  constructor({ policy, machine, cwd, masker, stages, memory }: JudgeParts) {
+  constructor({ policy, machine, cwd, masker, stages, memory, sent }: JudgeParts) {
+    this.#sent = sent;
     this.masker = masker;
     this.#stages = stages;
     this.#memory = memory;
@@ -61,7 +66,7 @@ export class Judge {
     this.#policy = policy;
     this.#machine = machine;
     const [path] = policy.places.layout.workspace;
-    this.#root = path === undefined ? undefined : { path, identity: folderIdentity(path) };
+    this.#root = path === undefined || sent ? undefined : { path, identity: folderIdentity(path) };
     this.#defaults = { cwd, user: machine.user };
   }
 
@@ -77,8 +82,7 @@ export class Judge {
     try {
       call = this.prepare(given);
     } catch (error) {
-      const tool = typeof given?.tool === 'string' ? truncate(this.masker.text(given.tool), 200) : '';
-      return new Judgement({ tool, args: {}, ...this.#defaults, origin }, refusalFor(error), this.masker);
+      return unprepared(given, error, { ...this.#defaults, origin }, this.masker);
     }
     if (origin) call.origin = origin;
     if (findings.length > 0) this.#argumentFindings.set(call, findings);
@@ -112,7 +116,7 @@ export class Judge {
       const found = finder.find(objection);
       return found && { key: digestOf(found.identity), description: found.description };
     };
-    const facts = freshFacts(this.#machine, this.#root);
+    const facts = this.#sent?.facts ?? freshFacts(this.#machine, this.#root);
     const verdict = evaluate(this.#policy, call, facts, text, (ruleId, effect, effects) => {
       const offer = grantKeys && offerFor({ ruleId, effect }, effects);
       const isGranted = offer !== undefined && Boolean(grantKeys?.has(offer.key));
@@ -125,12 +129,23 @@ export class Judge {
       return [...new Map(found.map((offer) => [offer.key, offer])).values()];
     };
     const changed = call.origin?.changed;
-    const whole = withFindings(verdict, [
+    const whole = withFindings(this.#sent?.qualify(verdict, this.#policy) ?? verdict, [
       ...(changed ? [changedFinding(call.tool, changed)] : []),
       ...(this.#argumentFindings.get(call) ?? []).map((finding) => ({ ...finding })),
     ]);
     return new Judgement(call, whole, this.masker, { offers, used: [...used] });
   }
+}
+
+/** The denial of a call that cannot even be read. */
+export function unprepared(
+  given: ToolCall,
+  error: unknown,
+  known: Omit<PreparedCall, 'tool' | 'args'>,
+  masker: Masker,
+): Judgement {
+  const tool = typeof given?.tool === 'string' ? truncate(masker.text(given.tool), 200) : '';
+  return new Judgement({ tool, args: {}, ...known }, refusalFor(error), masker);
 }
 
 function changedFinding(tool: string, difference: string[]): Finding {

@@ -1,8 +1,10 @@
 import { SallyportError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import type { Masker } from '../inspect/text/mask.ts';
+import type { Claim } from '../store/approvals.ts';
 import type { Retention, Store } from '../store/store.ts';
 import type { Observer } from './api.ts';
+import type { Judgement } from './judgement.ts';
 
 type EventOf<Name extends keyof Observer> = Parameters<NonNullable<Observer[Name]>>[0];
 
@@ -52,6 +54,13 @@ export class Recorder {
         // An observer only watches, so its failure is its own.
       }
     }
+  }
+
+  tellClaim({ state, approval: { id: approvalId, reason } }: Claim, shown: Judgement): void {
+    if (state === 'raised') this.tell('onReviewRequested', () => ({ ...shown.event(shown.verdict), approvalId }));
+    if (state !== 'claimed' && state !== 'rejected') return;
+    const answer = { approved: state === 'claimed', ...(reason && { reason }) };
+    this.tell('onReviewAnswered', () => ({ call: shown.event(shown.verdict).call, approvalId, ...answer }));
   }
 
   notice(message: string): void {

@@ -26,6 +26,15 @@ function sourcesIn(findings: TextFinding[], unchangeable: boolean): Source[] {
   });
 }
 
+/** Gives what was thrown or, if its message had to change, an error with only its name and code, so that no log shows the original. */
+export function errorLike(error: unknown, shown: unknown): unknown {
+  if (!(error instanceof Error)) return shown;
+  if (shown === error.message) return error;
+  const copy = new Error(String(shown));
+  Object.defineProperty(copy, 'name', { value: error.name });
+  return 'code' in error ? Object.assign(copy, { code: error.code }) : copy;
+}
+
 /** Stands between a tool's result and the model. */
 export class Screener {
   readonly #stages: GuardStages;
@@ -49,15 +58,10 @@ export class Screener {
     return this.#noted(this.#withoutHost(screened, options), from, options);
   }
 
-  /** Gives what was thrown or, if its message had to change, an error with only its name and code, so that no log shows the original. */
   async error(error: unknown, from: Provenance | undefined, options: ResultOptions = {}): Promise<Screened> {
     const given = error instanceof Error ? error.message : error;
     const screened = await this.result(given, from, { ...options, hides: 'details' });
-    if (!(error instanceof Error)) return screened;
-    if (screened.value === given) return { ...screened, value: error };
-    const copy = new Error(String(screened.value));
-    Object.defineProperty(copy, 'name', { value: error.name });
-    return { ...screened, value: 'code' in error ? Object.assign(copy, { code: error.code }) : copy };
+    return { ...screened, value: errorLike(error, screened.value) };
   }
 
   /** For what a server says about itself, where only an injection matters. */

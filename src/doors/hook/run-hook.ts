@@ -4,15 +4,17 @@ import { sha256 } from '../../core/digest.ts';
 import { SallyportError } from '../../core/errors.ts';
 import { isRecord } from '../../core/text.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import { Pipeline } from '../../gate/gate.ts';
+import type { Authorization } from '../../gate/api.ts';
+import type { Authority } from '../../gate/authority.ts';
 import { loadPolicy } from '../../gate/load-policy.ts';
 import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
+import { authorityMaker } from '../../gate/open-authority.ts';
+import { connectionOf } from '../../gate/remote/connection.ts';
 import { type Screened, unscreened } from '../../inspect/text/guards/pipeline.ts';
 import { Masker } from '../../inspect/text/mask.ts';
-import type { Preset } from '../../policy/document.ts';
 import { openSqliteStore } from '../../store/sqlite-store.ts';
 import type { Store } from '../../store/store.ts';
-import { answerFor, handlingOf } from './answer.ts';
+import { answerFor, handlingOf, remoteAnswerFor } from './answer.ts';
 import { describeFailure } from './failure.ts';
 import { type Answer, type HookEvent, type Host, parseJson } from './host.ts';
 import { actualHost } from './hosts.ts';
@@ -39,6 +41,11 @@ interface Firing {
   notices: string[];
 }
 
+interface HookGate {
+  gate: Authority;
+  answerFor(authorization: Authorization): Answer;
+}
+
 /** Answers one firing of a hook. It never throws: whatever goes wrong blocks the call, or withholds its output. */
 export async function runHook(json: string, request: HookRequest): Promise<HookResponse> {
   const input = parseJson(json);
@@ -59,8 +66,8 @@ export async function runHook(json: string, request: HookRequest): Promise<HookR
 
 async function before(firing: Firing): Promise<Record<string, unknown>> {
   const { event, host, request, notices } = firing;
-  const answer = await withGate(firing, async (gate, preset): Promise<Answer> => {
-    const plain = answerFor(await gate.authorize(event.call), event, preset);
+  const answer = await withGate(firing, async ({ gate, answerFor }): Promise<Answer> => {
+    const plain = answerFor(await gate.authorize(event.call));
     return plain.kind === 'none' ? plain : { ...plain, reason: [plain.reason, ...notices].join(' ') };
   }).catch((error): Answer => {
     const reason = `Sallyport is blocking every call until a person fixes this: ${describeFailure(error)}`;
@@ -74,7 +81,7 @@ async function before(firing: Firing): Promise<Record<string, unknown>> {
 async function after(firing: Firing, output: ToolOutput | undefined): Promise<Record<string, unknown>> {
   const { call, error: failure } = firing.event;
   const given = output && { value: output.value, unchangeable: !output.replace, warnsApart: Boolean(output.warn) };
-  const screened = await withGate(firing, (gate) => gate.completeCall(call, failure, given)).catch(
+  const screened = await withGate(firing, ({ gate }) => gate.completeCall(call, failure, given)).catch(
     (error): Screened => {
       firing.notices.push(`Sallyport could not screen this call's output: ${describeFailure(error)}`);
       return unscreened(
@@ -91,22 +98,17 @@ export function blocked(host: Host, cause: string): HookResponse {
   return { stdout: `${JSON.stringify(host.reply({ kind: 'deny', reason }))}\n`, stderr: `${reason}\n`, exitCode: 2 };
 }
 
-async function withGate<T>(firing: Firing, use: (gate: Pipeline, preset: Preset) => Promise<T>): Promise<T> {
+async function withGate<T>(firing: Firing, use: (opened: HookGate) => Promise<T>): Promise<T> {
   const machine = readMachine(firing.request.env);
   const store = await openSqliteStore(storePath(machine));
   try {
-    const { gate, preset } = await gateOn(store, machine, firing);
-    return await use(gate, preset);
+    return await use(await gateOn(store, machine, firing));
   } finally {
     await store.close();
   }
 }
 
-async function gateOn(
-  store: Store,
-  machine: Machine,
-  { event, host, request, notices }: Firing,
-): Promise<{ gate: Pipeline; preset: Preset }> {
+async function gateOn(store: Store, machine: Machine, { event, host, request, notices }: Firing): Promise<HookGate> {
   const cwd = resolve(event.call.cwd ?? event.roots[0] ?? '.');
   const door = `hook:${host.name}`;
   const [first = await firstFolder(event, cwd, store), ...others] = event.roots;
@@ -119,7 +121,8 @@ async function gateOn(
   });
   const { preset } = loaded.policy;
   const handling = (verdict: Verdict): string => handlingOf(verdict, event, preset);
-  const gate = new Pipeline({
+  const remote = connectionOf(machine, request.env);
+  const gate = (await authorityMaker(remote))({
     loaded,
     machine,
     cwd,
@@ -127,12 +130,13 @@ async function gateOn(
     door: {
       name: door,
       answer: handling,
+      hostPrompts: event.promptsByItself,
       hostReviews: (verdict) => handling(verdict) !== 'hold',
       unnamedSession: `${door} in ${loaded.policy.places.layout.workspace[0] ?? first}`,
     },
     options: { observers: event.phase === 'before' ? [{ onNotice: ({ message }) => notices.push(message) }] : [] },
   });
-  return { gate, preset };
+  return { gate, answerFor: remote ? remoteAnswerFor : (authorization) => answerFor(authorization, event, preset) };
 }
 
 /** The workspace does not follow `cd`, so a host that names no project is held to where its session began. */

@@ -79,6 +79,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     const bound = http.address() as AddressInfo;
     const url = urlOf(bound);
     service.url = options.url === undefined ? url : publicUrl(options.url).href.replace(/\/+$/, '');
+    service.isLocal = isLoopback(bound.address) && options.url === undefined && !options.trustProxy;
     const signInLink = authenticates ? await service.keys.firstLink(service.url) : undefined;
     // A failure shows in the health check, and the next query catches up anyway.
     const index = (): Promise<void> => store.audit.catchUp().catch(() => {});

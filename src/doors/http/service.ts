@@ -32,6 +32,8 @@ export interface ServiceParts {
 export interface Service extends ServiceParts {
   /** Where people reach it, with no slash at the end. */
   url: string;
+  /** Every caller is on this machine. */
+  isLocal: boolean;
   keys: Keys;
   authenticator: Authenticator;
   feed: Feed;
@@ -61,6 +63,7 @@ export function createService(parts: ServiceParts, stopping: AbortSignal): Servi
   return {
     ...parts,
     url: '',
+    isLocal: false,
     keys,
     authenticator: new Authenticator(keys),
     feed: new Feed(store.audit),

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { digestOf } from '../../core/digest.ts';
-import { Pipeline } from '../../gate/gate.ts';
 import type { LoadedPolicy } from '../../gate/load-policy.ts';
 import { type Machine, readMachine, storePath } from '../../gate/machine.ts';
+import { authorityMaker } from '../../gate/open-authority.ts';
+import { connectionOf, type Remote } from '../../gate/remote/connection.ts';
 import { forServer } from '../../policy/for-server.ts';
 import { openStore, storeFile } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
@@ -32,6 +33,11 @@ export interface ProxySettings {
   warn(message: string): void;
 }
 
+interface Deciding {
+  remote: Remote | undefined;
+  newAuthority: Awaited<ReturnType<typeof authorityMaker>>;
+}
+
 export function connectTo(spec: ServerSpec): Connect {
   return 'url' in spec ? remoteServer(spec) : childServer(spec);
 }
@@ -42,9 +48,11 @@ export class ProxyGate {
   readonly #settings: ProxySettings;
   readonly #machine: Machine;
   readonly #store: Store;
+  readonly #deciding: Deciding;
   #session = { id: '', touched: Number.NEGATIVE_INFINITY };
 
-  private constructor(settings: ProxySettings, machine: Machine, policy: LivePolicy, store: Store) {
+  private constructor(settings: ProxySettings, machine: Machine, policy: LivePolicy, store: Store, deciding: Deciding) {
+    this.#deciding = deciding;
     this.#policy = policy;
     this.#settings = settings;
     this.#machine = machine;
@@ -64,7 +72,9 @@ export class ProxyGate {
       machine,
       settings.warn,
     );
-    return new ProxyGate(settings, machine, policy, await openStore(location));
+    const remote = connectionOf(machine);
+    const deciding = { remote, newAuthority: await authorityMaker(remote) };
+    return new ProxyGate(settings, machine, policy, await openStore(location), deciding);
   }
 
   get loaded(): LoadedPolicy {
@@ -113,7 +123,8 @@ export class ProxyGate {
   #gateFor(server: string, cwd: string, spec: ServerSpec | undefined): Pick<Guarding, 'gate' | 'policy'> {
     const { warn } = this.#settings;
     const policy = forServer(this.loaded.policy, server);
-    const gate = new Pipeline({
+    const { remote, newAuthority } = this.#deciding;
+    const gate = newAuthority({
       loaded: { ...this.loaded, policy, notices: [] },
       machine: this.#machine,
       cwd,
@@ -125,7 +136,9 @@ export class ProxyGate {
           {
             onNotice: ({ message }) => warn(message),
             onReviewRequested: ({ call, approvalId }) =>
-              warn(`A call to ${call.tool} waits for review. To allow it, run: sallyport approve ${approvalId}`),
+              warn(
+                `A call to ${call.tool} waits for review${remote ? ` at ${remote.url}/` : `. To allow it, run: sallyport approve ${approvalId}`}`,
+              ),
           },
         ],
       },

@@ -26,6 +26,11 @@ export class Masker {
     );
   }
 
+  /** Each spelling of the values that it was told are secret. */
+  get known(): readonly string[] {
+    return this.#known;
+  }
+
   /** Hides whatever may be a credential. JSON stays valid. */
   text(text: string): string {
     const spans = this.spans(text);

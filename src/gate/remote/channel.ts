@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import type { Origin, PreparedCall } from '../../core/call.ts';
+import type { GateParts } from '../gate.ts';
+import { freshFacts } from '../machine.ts';
+import type { Question } from './questions.ts';
+import type { ServiceClient } from './service-client.ts';
+import { ToldFacts } from './told-facts.ts';
+import { asJson, OwnSecrets } from './wire.ts';
+
+/** A script that runs a script takes a round for each. */
+const MOST_ROUNDS = 12;
+
+/** Sends requests with all that the service must know of this machine. */
+export class Channel {
+  readonly #client: ServiceClient;
+  readonly #parts: GateParts;
+  readonly #secrets: OwnSecrets;
+  readonly #common: object;
+
+  constructor(client: ServiceClient, parts: GateParts) {
+    const { loaded, machine, door, env } = parts;
+    this.#client = client;
+    this.#parts = parts;
+    this.#secrets = new OwnSecrets({ ...process.env, ...env });
+    this.#common = {
+      machine: { ...loaded.policy.places.layout, folders: machine.folders },
+      door: { name: door.name, session: door.unnamedSession ?? randomUUID(), hostPrompts: door.hostPrompts },
+    };
+  }
+
+  post<Reply>(route: string, fields: object): Promise<Reply> {
+    return this.#client.send(`/v1/door/${route}`, this.#secrets.addedTo(asJson({ ...this.#common, ...fields })));
+  }
+
+  /** For a request whose call will be judged. It is sent again for as long as there are more facts to tell. */
+  async postAbout<Reply>(
+    route: string,
+    call: PreparedCall,
+    origin: Origin | undefined,
+    fields: object = {},
+  ): Promise<Reply> {
+    const told = new ToldFacts(freshFacts(this.#parts.machine, undefined), this.#parts.loaded.policy);
+    await told.foresee(call);
+    for (let round = 1, canTellMore = true; ; round++) {
+      const request = { ...fields, call: onWire(call), origin, facts: told.all, canTellMore };
+      const reply = await this.post<Reply & { needs?: Question[] }>(route, request);
+      if (!reply.needs || !canTellMore) return reply;
+      canTellMore = told.add(reply.needs) && round < MOST_ROUNDS;
+    }
+  }
+}
+
+export function onWire({ tool, args, cwd, callId, session }: PreparedCall): object {
+  return { tool, args, cwd, callId, session };
+}

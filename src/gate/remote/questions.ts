@@ -1,0 +1,36 @@
+import type { Facts, FileFacts, GitFacts } from '../../inspect/facts.ts';
+
+type Askable = Pick<FileFacts, 'entry' | 'list' | 'read'> & GitFacts;
+
+/** One thing that a verdict needs to know about the caller's machine: the name of a method of `Facts`, and its arguments. */
+export type Question = { [Name in keyof Askable]: [Name, ...Parameters<Askable[Name]>] }[keyof Askable];
+
+export interface Fact {
+  question: Question;
+  /** Null if there is no such file, or if git cannot say. */
+  answer: unknown;
+}
+
+export function askOf({ files, git }: Facts, [name, ...args]: Question): unknown {
+  const source = (name === 'entry' || name === 'list' || name === 'read' ? files : git) as Askable;
+  return (source[name] as (...given: unknown[]) => unknown)(...args);
+}
+
+/** Facts that all come through one function. */
+export function factsFrom(answer: (question: Question) => unknown, { home, env }: Pick<Facts, 'home' | 'env'>): Facts {
+  const asks =
+    <Name extends keyof Askable>(name: Name) =>
+    (...args: Parameters<Askable[Name]>) =>
+      (answer([name, ...args] as Question) ?? undefined) as ReturnType<Askable[Name]>;
+  return {
+    home,
+    env,
+    files: { entry: asks('entry'), list: (folder) => asks('list')(folder) ?? [], read: asks('read') },
+    git: {
+      edited: asks('edited'),
+      untracked: asks('untracked'),
+      currentBranch: asks('currentBranch'),
+      isHeldElsewhere: asks('isHeldElsewhere'),
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { opaque } from '../../core/effect.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import type { Facts } from '../../inspect/facts.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { withFindings } from '../judgement.ts';
+import { type Fact, factsFrom, type Question } from './questions.ts';
+
+const MOST_NEEDS = 60_000;
+
+/** What a service knows of the machine on which one call would run. */
+export class SentFacts {
+  readonly facts: Facts;
+  readonly #needs = new Map<string, Question>();
+
+  /** `otherwise` answers what was not sent, with `undefined` if it cannot. */
+  constructor(sent: Fact[], machine: Pick<Facts, 'home' | 'env'>, otherwise?: (question: Question) => unknown) {
+    const answers = new Map(sent.map(({ question, answer }) => [JSON.stringify(question), answer]));
+    this.facts = factsFrom((question) => {
+      const key = JSON.stringify(question);
+      const answer = answers.has(key) ? answers.get(key) : otherwise?.(question);
+      if (answer !== undefined) return answer;
+      if (this.#needs.size < MOST_NEEDS) this.#needs.set(key, question);
+      // Taking the name to exist lets one round ask about all of a path.
+      return question[0] === 'entry' ? { type: 'other' } : null;
+    }, machine);
+  }
+
+  /** What the verdicts so far asked in vain. */
+  get needs(): Question[] {
+    return [...this.#needs.values()];
+  }
+
+  /** A verdict that rests on a guess never allows, and no override or grant changes that. */
+  qualify(verdict: Verdict, { preset }: Policy): Verdict {
+    const [name, subject] = this.needs.at(-1) ?? [];
+    if (name === undefined) return verdict;
+    const reason = `the caller did not send ${WHAT[name] ?? 'the state of git in'} ${subject}`;
+    return withFindings({ ...verdict, effects: [...verdict.effects, opaque('fact', reason)] }, [
+      {
+        ruleId: 'facts.missing',
+        decision: preset === 'balanced' ? 'review' : 'deny',
+        message: `What this would do cannot be known: ${reason}.`,
+        hint: 'The program that asks the gate must answer the questions in "needs".',
+      },
+    ]);
+  }
+}
+
+const WHAT: Partial<Record<Question[0], string>> = {
+  entry: 'what is at',
+  list: 'the names in',
+  read: 'the content of',
+};

@@ -1,0 +1,67 @@
+import type { PreparedCall } from '../../core/call.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { whenLoaded } from '../../core/on-demand.ts';
+import type { Facts } from '../../inspect/facts.ts';
+import { resolvePath } from '../../inspect/paths.ts';
+import { evaluate } from '../../policy/evaluate.ts';
+import type { Places } from '../../policy/places.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { askOf, type Fact, factsFrom, type Question } from './questions.ts';
+
+const QUESTIONS = /^(?:entry|list|read|edited|untracked|currentBranch|isHeldElsewhere)$/;
+/** A comment, or a variable set to plain text. */
+const INERT_LINE = /^\s*(?:#.*|(?:export\s+)?\w+=(?:[^\s`$;&|<>()'"\\]*|'[^']*'|"[^"`$\\]*")\s*(?:\s#.*)?|)$/;
+
+/**
+ * The answer that another party may have, or `undefined`. No secret file's content is given away: one that only sets
+ * variables reads as empty, so that sourcing it needs no review.
+ */
+export function shareableAnswer(disk: Facts, places: Places, question: Question): unknown {
+  if (question[0] !== 'read') return askOf(disk, question) ?? null;
+  const [, path, maxBytes] = question;
+  const file = disk.files.read(path, Math.min(maxBytes, LIMITS.argumentChars));
+  if (!file) return null;
+  const names = [path, resolvePath(path, disk.files) ?? path];
+  if (!names.some((name) => places.isSecret(name) || places.isState(name))) return file;
+  const isInert = file.complete && file.text.split(/\r?\n/).every((line) => INERT_LINE.test(line));
+  return isInert ? { text: '', complete: true } : undefined;
+}
+
+/** What a client tells the service of this machine, for one call. */
+export class ToldFacts {
+  readonly #disk: Facts;
+  readonly #policy: Policy;
+  readonly #answers = new Map<string, Fact>();
+
+  constructor(disk: Facts, policy: Policy) {
+    this.#disk = disk;
+    this.#policy = policy;
+  }
+
+  get all(): Fact[] {
+    return [...this.#answers.values()].filter(({ answer }) => answer !== undefined);
+  }
+
+  /** Judges the call here only to learn what the service will ask, which saves most calls a second request. */
+  async foresee(call: PreparedCall): Promise<void> {
+    const facts = factsFrom((question) => this.#answer(question), this.#disk);
+    const noText = { seen: () => ({}), secretsIn: () => [], hiddenIn: () => [] };
+    await whenLoaded(() => evaluate(this.#policy, call, facts, noText)).catch(() => {});
+  }
+
+  /** Returns whether there is anything new to tell. */
+  add(needs: Question[]): boolean {
+    const fresh = needs.filter((need) => QUESTIONS.test(need[0]) && !this.#answers.has(JSON.stringify(need)));
+    return fresh.filter((need) => this.#answer(need) !== undefined).length > 0;
+  }
+
+  #answer(question: Question): unknown {
+    const key = JSON.stringify(question);
+    const fact = this.#answers.get(key) ?? {
+      question,
+      answer: shareableAnswer(this.#disk, this.#policy.places, question),
+    };
+    this.#answers.set(key, fact);
+    return fact.answer;
+  }
+}
