@@ -61,10 +61,11 @@ cannot go below its floor. \`sallyport rules\` shows the decisions in force.
 |---|---|---|---|---|---|---|
 ${rows.join('\n')}
 
-Three more ids always deny, in report mode too: \`gate.error\` (an internal failure), \`gate.unrecorded\` (the store could
-not be written) and \`gate.policy\` (a hook could not load the policy). Two always need review: \`tool.changed\` (an MCP
-tool differs from its pin) and \`tool.confirmation\` (the tool itself asks). \`agent.incoherent\` denies a
-call that fails [the agent's coherence check](agent.md#coherence-check).
+More ids always deny, in report mode too: \`gate.error\` (an internal failure), \`gate.unrecorded\` (the store could not be
+written), \`gate.unreachable\` (a remote gate gave no verdict) and \`gate.policy\` (a hook could not load the policy). These
+need at least a review: \`tool.changed\` (an MCP tool differs from its pin), \`tool.confirmation\` (the tool itself asks) and
+\`facts.missing\` (a service was not told [a fact](remote.md#facts)). \`agent.incoherent\` denies a call that fails
+[the agent's coherence check](agent.md#coherence-check).
 `;
   await expect(page).toMatchFileSnapshot('../docs/rules.md');
 });

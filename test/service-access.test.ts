@@ -12,6 +12,7 @@ const server = await startServer({ port: 0, cwd: scratch.cwd, logLevel: 'silent'
 const { admin, withKey } = await signIn(server);
 const nobody = admin.as(undefined);
 const document = (await admin.get('/v1/openapi.json')).body;
+const door = { name: 'library', session: 's' };
 let count = 0;
 
 const raise = async (owner) => (await owner.post('/v1/authorize', bash(`rm ~/file-${count++}`))).body.approvalId;
@@ -27,6 +28,16 @@ const SAMPLES = {
   authorize: () => ({ body: ALLOWED }),
   complete: async (owner) => ({ body: { ticket: await ticketOf(owner), result: 'a' }, owned: true }),
   screen: () => ({ body: { text: 'Hello.', call: ALLOWED } }),
+  doorCheck: () => ({ body: { door, call: ALLOWED } }),
+  doorAdmit: async (owner) => {
+    const call = bash(`rm ~/file-${count++}`);
+    const { ticket, claim } = (await owner.post('/v1/door/admit', { door, call, starts: true })).body;
+    return { body: { door, call, starts: true, waited: { ticket, approvalId: claim.approval.id } }, owned: true };
+  },
+  doorEnd: async (owner) => ({ body: { door, ticket: await ticketOf(owner) }, owned: true }),
+  doorFinish: async (owner) => ({ body: { door, ticket: await ticketOf(owner), ending: {} }, owned: true }),
+  doorScreen: async (owner) => ({ body: { door, ticket: await ticketOf(owner), value: 'a' }, owned: true }),
+  doorReport: () => ({ body: { door, call: ALLOWED } }),
   getApproval: ofRequest,
   approve: ofRequest,
   reject: ofRequest,
@@ -90,7 +101,7 @@ describe.each(API)('$method $path', (route) => {
     expect(await send(await withKey('dana', role))).toEqual(refusal(403, 'forbidden'));
   });
 
-  if (path.includes(':') || name === 'complete')
+  if (path.includes(':') || /^(complete|door(Admit|End|Finish|Screen))$/.test(name))
     it("keeps one user's ids from another", async () => {
       const expected = roles.includes('agent') ? refusal(404, 'not_found') : refusal(403, 'forbidden');
       expect(await send(await withKey('other', 'agent'))).toEqual(expected);

@@ -8,8 +8,10 @@ import { checkProxies } from '../doors/mcp/diagnose.ts';
 import { wrappedFiles } from '../doors/mcp/wrap.ts';
 import { type LoadedPolicy, loadPolicy } from '../gate/load-policy.ts';
 import { type Machine, projectRoot, readMachine, storePath } from '../gate/machine.ts';
+import { connectionOf } from '../gate/remote/connection.ts';
 import { openSqliteStore } from '../store/sqlite-store.ts';
 import { verifyAudit } from '../store/verify.ts';
+import { identityAt } from './connect.ts';
 import { paint, print, printJson, progress } from './terminal.ts';
 
 export async function doctor(options: { policy?: string; json?: boolean }): Promise<number> {
@@ -28,6 +30,7 @@ export async function doctor(options: { policy?: string; json?: boolean }): Prom
   const guards = [...hooks, ...Object.keys(wrappedFiles(machine)).flatMap(checkProxies)];
   const checks: Check[] = [
     ...(await loading.then(checkPolicy, failure('Policy'))),
+    ...(await checkService(machine).catch(failure('Service'))),
     ...(guards.length > 0 ? guards : failure('Hooks')('No agent is guarded here. Run: sallyport init')),
     ...(await checkStore(machine).catch(failure('Audit record'))),
   ];
@@ -50,6 +53,19 @@ function checkPolicy({ policy, files, notices }: LoadedPolicy): Check[] {
     { status: 'ok', subject: 'Policy', detail },
     ...notes.map((note): Check => ({ status: 'note', subject: 'Policy', detail: note })),
   ];
+}
+
+async function checkService(machine: Machine): Promise<Check[]> {
+  const remote = connectionOf(machine);
+  if (!remote) return [];
+  const { user, role } = await identityAt(remote);
+  const detail = `${remote.url} decides in place of the policy above, for ${user}.`;
+  const warning: Check = {
+    status: 'note',
+    subject: 'Service',
+    detail: `The key's role is ${role}, so it can approve.`,
+  };
+  return [{ status: 'ok', subject: 'Service', detail }, ...(role === 'agent' ? [] : [warning])];
 }
 
 async function checkStore(machine: Machine): Promise<Check[]> {

@@ -72,6 +72,17 @@ export async function runCli(): Promise<void> {
     .option('--revoke', 'let it only tighten your own policy again')
     .action(async (file, options) => exit(await (await import('./trust.ts')).trust(file, options)));
 
+  define(
+    program,
+    'connect <url>',
+    "Have a service decide for this machine. It reads an agent's key from standard input.",
+    ['connect https://sallyport.example.org', 'connect https://sallyport.example.org < key.txt'],
+  ).action(async (url) => exit(await (await import('./connect.ts')).connect(url)));
+
+  define(program, 'disconnect', "Undo connect, so that this machine's own policy decides.", ['disconnect']).action(
+    async () => exit(await (await import('./connect.ts')).disconnect()),
+  );
+
   define(program, 'rules', 'List the rules, with the decision that each has here.', [
     'rules',
     'rules --policy strict.yaml',

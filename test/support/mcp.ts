@@ -20,6 +20,29 @@ export const proxy = (...args) => sallyport('mcp', 'proxy', ...args);
 export const textOf = (result) => result.content[0].text;
 export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
 
+/** The official client, on a command or a URL. */
+export async function connectClient(target, { stateless = false, capabilities = {}, handlers = {}, token, cwd, env }) {
+  const versionNegotiation = stateless ? { mode: { pin: '2026-07-28' } } : undefined;
+  const client = new Client({ name: 'test', version: '1' }, { capabilities, versionNegotiation });
+  for (const [method, handler] of Object.entries(handlers)) client.setRequestHandler(method, handler);
+  const requestInit = { headers: token ? { authorization: `Bearer ${token}` } : {} };
+  const transport =
+    typeof target === 'string'
+      ? new StreamableHTTPClientTransport(new URL(target), { requestInit })
+      : new StdioClientTransport({
+          command: target[0],
+          args: target.slice(1),
+          cwd,
+          env,
+          stderr: 'ignore',
+        });
+  onTestFinished(() => client.close());
+  await client.connect(transport);
+  return Object.assign(client, {
+    call: (name, args = {}, options) => client.callTool({ name, arguments: args }, options),
+  });
+}
+
 /** A scratch project, with this policy as the user's own, in which MCP programs can be started. */
 export function mcpProject(policy = undefined) {
   const scratch = project();
@@ -43,31 +66,8 @@ export function mcpProject(policy = undefined) {
     return eventually(() => /Listening on (http:\S+mcp)/.exec(output.log)?.[1] ?? expect.fail(output.log));
   }
 
-  /** The official client, on a command or a URL. */
-  async function connect(
-    target,
-    { stateless = false, capabilities = {}, handlers = {}, token, cwd = scratch.cwd, more } = {},
-  ) {
-    const versionNegotiation = stateless ? { mode: { pin: '2026-07-28' } } : undefined;
-    const client = new Client({ name: 'test', version: '1' }, { capabilities, versionNegotiation });
-    for (const [method, handler] of Object.entries(handlers)) client.setRequestHandler(method, handler);
-    const requestInit = { headers: token ? { authorization: `Bearer ${token}` } : {} };
-    const transport =
-      typeof target === 'string'
-        ? new StreamableHTTPClientTransport(new URL(target), { requestInit })
-        : new StdioClientTransport({
-            command: target[0],
-            args: target.slice(1),
-            cwd,
-            env: { ...env, ...more },
-            stderr: 'ignore',
-          });
-    onTestFinished(() => client.close());
-    await client.connect(transport);
-    return Object.assign(client, {
-      call: (name, args = {}, options) => client.callTool({ name, arguments: args }, options),
-    });
-  }
+  const connect = (target, { cwd = scratch.cwd, more, ...options } = {}) =>
+    connectClient(target, { ...options, cwd, env: { ...env, ...more } });
 
   const gate = () => scratch.gate();
   return {

@@ -20,7 +20,9 @@ export interface ChildSpec {
 /** A server that is started here, and speaks over its standard input and output. */
 export function childServer({ command, args, env, cwd }: ChildSpec): Connect {
   return (client) => {
-    const inherited = Object.entries(process.env).filter(([name]) => !/^SALLYPORT_(?:MCP_|STORE$)/.test(name));
+    const inherited = Object.entries(process.env).filter(
+      ([name]) => !/^SALLYPORT_(?:MCP_|(?:STORE|KEY|URL)$)/.test(name),
+    );
     const child = spawn(command, args, {
       cwd,
       env: { ...Object.fromEntries(inherited), ...env },

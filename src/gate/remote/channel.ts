@@ -42,7 +42,7 @@ export class Channel {
     const told = new ToldFacts(freshFacts(this.#parts.machine, undefined), this.#parts.loaded.policy);
     await told.foresee(call);
     for (let round = 1, canTellMore = true; ; round++) {
-      const request = { ...fields, call: onWire(call), origin, facts: told.all, canTellMore };
+      const request: object = { ...fields, call: onWire(call), origin, facts: told.all, canTellMore };
       const reply = await this.post<Reply & { needs?: Question[] }>(route, request);
       if (!reply.needs || !canTellMore) return reply;
       canTellMore = told.add(reply.needs) && round < MOST_ROUNDS;

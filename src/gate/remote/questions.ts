@@ -21,7 +21,7 @@ export function factsFrom(answer: (question: Question) => unknown, { home, env }
   const asks =
     <Name extends keyof Askable>(name: Name) =>
     (...args: Parameters<Askable[Name]>) =>
-      (answer([name, ...args] as Question) ?? undefined) as ReturnType<Askable[Name]>;
+      (answer([name, ...args] as unknown as Question) ?? undefined) as ReturnType<Askable[Name]>;
   return {
     home,
     env,

@@ -1,4 +1,4 @@
-import { opaque } from '../../core/effect.ts';
+import { isPathEffect, opaque } from '../../core/effect.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import type { Facts } from '../../inspect/facts.ts';
 import type { Policy } from '../../policy/policy.ts';
@@ -32,7 +32,11 @@ export class SentFacts {
 
   /** A verdict that rests on a guess never allows, and no override or grant changes that. */
   qualify(verdict: Verdict, { preset }: Policy): Verdict {
-    const [name, subject] = this.needs.at(-1) ?? [];
+    // Where a link leads cannot harm a call that neither changes a file nor shows what one holds.
+    const opensFiles = verdict.effects.some(
+      (effect) => isPathEffect(effect) && !(effect.kind === 'read' && effect.exposure === 'listed'),
+    );
+    const [name, subject] = this.needs.findLast(([asked]) => opensFiles || asked !== 'entry') ?? [];
     if (name === undefined) return verdict;
     const reason = `the caller did not send ${WHAT[name] ?? 'the state of git in'} ${subject}`;
     return withFindings({ ...verdict, effects: [...verdict.effects, opaque('fact', reason)] }, [

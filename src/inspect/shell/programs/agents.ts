@@ -52,7 +52,7 @@ const commands = table(
   {
     'approve|reject': answers,
     'approvals -w|--watch': answers,
-    'trust|uninstall|init|hook': onlyForPeople('change what Sallyport enforces or records'),
+    'trust|uninstall|init|hook|connect|disconnect': onlyForPeople('change what Sallyport enforces or records'),
     'audit erase|prune': onlyForPeople('erase from the audit record'),
     'approvals|grants|keys|sessions list|ls|show': reads,
     'approvals|grants|keys|sessions *': changesAccess,
