@@ -24,6 +24,8 @@ export interface AuditOptions extends Filters {
 /** The newest rows are read directly, which is quickest when matches are common. A longer search uses the index. */
 const SCANNED_ROWS = 5000;
 const LARGEST_PAGE = 1000;
+/** Indexing a row costs several times as much as reading it. */
+const LARGEST_BACKLOG = 20_000;
 /** Replicas' clocks differ, so their rows are only nearly in order of time. */
 const CLOCK_SKEW_MS = 300_000;
 const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
@@ -58,13 +60,19 @@ export async function listAudit(options: AuditOptions): Promise<number> {
 }
 
 /** Goes through the record itself, newest first. Returns false if it gave up because the index will be quicker. */
-function scan(store: Store, options: AuditOptions, since: string, found: (call: Call) => unknown): Promise<boolean> {
+async function scan(
+  store: Store,
+  options: AuditOptions,
+  since: string,
+  found: (call: Call) => unknown,
+): Promise<boolean> {
   const limit = Number(options.limit);
+  const mayUseIndex = limit > 0 && limit <= LARGEST_PAGE && (await store.audit.backlog()) <= LARGEST_BACKLOG;
   return store.snapshot(async (rows) => {
     const joiner = new CallJoiner();
     let [read, count] = [0, 0];
     for await (const row of rows({ newestFirst: true })) {
-      if (++read > SCANNED_ROWS && limit > 0 && limit <= LARGEST_PAGE) return false;
+      if (++read > SCANNED_ROWS && mayUseIndex) return false;
       const call = joiner.add(row);
       if (call && Date.parse(call.time) + CLOCK_SKEW_MS < Date.parse(since)) break;
       if (!call || call.time < since || !matches(call, options)) continue;

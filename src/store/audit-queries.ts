@@ -81,4 +81,6 @@ export interface AuditQueries {
   feed(page?: PageRequest): Promise<FeedPage>;
   /** Indexes the new rows. Each query does this first, so a server calls it now and then to keep queries quick. */
   catchUp(): Promise<void>;
+  /** About how many rows are not yet indexed. */
+  backlog(): Promise<number>;
 }

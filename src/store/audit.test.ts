@@ -200,6 +200,7 @@ describe.for(engines())('queries on $engine', ({ skip, place }) => {
     expect(JSON.parse(cli(['audit', '--decision', 'deny', '--json'], { env }).stdout)).toMatchObject([
       { id: 'the-rare-one' },
     ]);
+    expect(await store.audit.backlog()).toBe(0);
     expect(cli(['audit', 'erase', 'the-rare'], { env }).stdout).toContain('Erased 1');
     expect(cli(['audit', 'verify', '--store', location], { env: { SALLYPORT_STORE: 'other' } }).stdout).toContain(
       '5102 rows',

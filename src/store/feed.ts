@@ -37,3 +37,7 @@ export function advanced(position: Position, rows: NumberedRow[]): Position {
   for (const { stream, seq } of rows) next.set(stream, Math.max(seq, next.get(stream) ?? 0));
   return next;
 }
+
+export function rowsBetween(from: Position, to: Position): number {
+  return [...to].reduce((sum, [stream, seq]) => sum + Math.max(0, seq - (from.get(stream) ?? 0)), 0);
+}

@@ -1,7 +1,7 @@
 import { sha256 } from '../core/digest.ts';
 import { nextTurn } from './batcher.ts';
 import { readPayload } from './calls.ts';
-import { advanced, type Position, positionIn, rowsAfter } from './feed.ts';
+import { advanced, type Position, positionIn, rowsAfter, rowsBetween } from './feed.ts';
 import { count, ERASED, INDEX_LOCK } from './index-counts.ts';
 import { all, type Database, get, insert, lock, type NumberedRow, type Steps } from './steps.ts';
 
@@ -27,7 +27,7 @@ export async function indexNewRows(db: Database, isClosed: () => boolean): Promi
   const goal = await db.read(positionIn('streams'), { slow: true });
   while (!isClosed()) {
     const from = await db.read(positionIn('indexed'), { slow: true });
-    const behind = [...goal].reduce((sum, [stream, seq]) => sum + Math.max(0, seq - (from.get(stream) ?? 0)), 0);
+    const behind = rowsBetween(from, goal);
     if (behind === 0) return;
     const rows = await db.read(rowsAfter(from, rowsAtOnce(behind)), { slow: true });
     const to = advanced(from, rows);

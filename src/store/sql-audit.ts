@@ -3,7 +3,7 @@ import type { AuditQueries, PageRequest } from './audit-queries.ts';
 import { Batcher } from './batcher.ts';
 import { eventOf, oneCall, type Place, pageOfCalls, recentSessions } from './call-pages.ts';
 import { summarize } from './call-summary.ts';
-import { advanced, type Position, positionIn, rowsAfter } from './feed.ts';
+import { advanced, type Position, positionIn, rowsAfter, rowsBetween } from './feed.ts';
 import { indexNewRows } from './indexer.ts';
 import type { Database, Steps } from './steps.ts';
 
@@ -19,6 +19,7 @@ export function sqlAudit(db: Database, now: () => number, isClosed: () => boolea
     call: async (id) => caughtUp(oneCall(id)),
     summary: async (filter = {}, bucketMs) => caughtUp(summarize(filter, bucketMs, now())),
     sessions: async (query = {}) => caughtUp(recentSessions(query.user, limitOf(query))),
+    backlog: async () => rowsBetween(await read(positionIn('indexed')), await read(positionIn('streams'))),
     catchUp: () => indexing.add(),
     async feed(page = {}) {
       const heads = await read(positionIn('streams'));

@@ -171,6 +171,7 @@ function loadedOnUse(load: () => Promise<AuditQueries>): AuditQueries {
     summary: async (filter, bucketMs) => (await queries()).summary(filter, bucketMs),
     sessions: async (query) => (await queries()).sessions(query),
     feed: async (page) => (await queries()).feed(page),
+    backlog: async () => (await queries()).backlog(),
     catchUp: async () => (await queries()).catchUp(),
   };
 }
