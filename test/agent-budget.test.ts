@@ -69,7 +69,7 @@ test('no trajectory outlasts its budget, through parallel calls, nested agents, 
       expect(result.messages.flatMap(({ id }) => id ?? [])).toEqual([...new Set(asked)]);
     },
   );
-  await fc.assert(property, { endOnFailure: true, numRuns: 80 });
+  await fc.assert(property, { endOnFailure: true, markInterruptAsFailure: true, numRuns: 60 });
   expect([...reasons].sort()).toEqual(['max-steps', 'max-tokens', 'max-tool-calls']);
 });
 

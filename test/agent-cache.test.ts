@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { agentOf, call, recordOf, tool, watched } from './support/agents.ts';
 import { startRedis, whyNot } from './support/sql-servers.mjs';
 
@@ -10,7 +9,7 @@ const cachedSteps = async (agent, user = 'ann', input = 'hi') =>
 
 test("in memory, a user's own request is reused until it expires, and its calls still pass the gate", async () => {
   const model = watched(SCRIPT);
-  const { agent, gate } = await agentOf(undefined, { model, tools, cache: { ttlSeconds: 2 } });
+  const { agent, gate } = await agentOf(undefined, { model, tools, cache: { ttlSeconds: 600 } });
   await agent.run('hi', { user: 'ann' });
   expect(await agent.run('hi', { user: 'ann' })).toMatchObject({
     output: 'It is cold.',
@@ -18,7 +17,8 @@ test("in memory, a user's own request is reused until it expires, and its calls 
   });
   expect([model.requests.length, (await recordOf(gate)).length]).toEqual([2, 2]);
   expect([await cachedSteps(agent, 'bob'), await cachedSteps(agent, 'ann', 'ho')].flat()).not.toContain(true);
-  await sleep(2000);
+  vi.setSystemTime(Date.now() + 600_000);
+  onTestFinished(() => void vi.useRealTimers());
   expect(await cachedSteps(agent)).toEqual([false, false]);
 });
 

@@ -262,9 +262,11 @@ describe('a review', () => {
   });
 
   test('by onReview takes none of the time budget', async () => {
-    const gate = { onReview: () => sleep(1200, true) };
-    const { agent } = await agentOf(script, { tools: sending([]), gate, budget: { seconds: 1 } });
-    expect((await agent.run('go')).stopReason).toBe('done');
+    const { agent } = await agentOf(script, { tools: sending([]), gate: { onReview: () => sleep(500, true) } });
+    const started = performance.now();
+    const { stopReason, usage } = await agent.run('go');
+    expect(stopReason).toBe('done');
+    expect(usage.seconds * 1000).toBeLessThan(performance.now() - started - 450);
   });
 
   test('that a tool asks for pauses too', async () => {

@@ -10,7 +10,7 @@ import type { Reply, Request } from './reply.ts';
 const TTL_SECONDS = 3600;
 const MEMORY_CHARS = 16_000_000;
 const ENTRY_CHARS = 1_000_000;
-const REDIS_PATIENCE_MS = 1000;
+const REDIS_PATIENCE_MS = 2000;
 const REDIS_REST_MS = 10_000;
 
 interface Backend {
