@@ -18,6 +18,7 @@ const SECTIONS = {
   robustness,
   scaling,
   proxy: inFile('proxy'),
+  service: inFile('service'),
   sql: inFile('sql'),
   code: inFile('code'),
   text: inFile('text'),

@@ -1,11 +1,7 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_PORT } from '../doors/http/options.ts';
-import { define, exit, json } from './declare.ts';
+import { define, exit, json, otherStore } from './declare.ts';
 
-const store = (): Option =>
-  new Option('--store <location>', 'a PostgreSQL URL or a SQLite file; by default, the one in SALLYPORT_HOME').env(
-    'SALLYPORT_STORE',
-  );
 const url = (meaning: string): Option => new Option('--url <url>', meaning).env('SALLYPORT_PUBLIC_URL');
 const role = (usual: string): Option => new Option('--role <role>', 'agent, approver or admin').default(usual);
 const number = (text: string): number => (/^\d+$/.test(text) ? Number(text) : Number.NaN);
@@ -17,7 +13,7 @@ export function declareServeCommands(program: Command): void {
   ])
     .option('--port <number>', 'the port, or 0 for any free one', number, DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
-    .addOption(store())
+    .addOption(otherStore())
     .addOption(url('where people reach the service, if that is through a proxy'))
     .option('--allow-host <name...>', 'more names that the Host header may give')
     .option('--trust-proxy <count>', 'how many reverse proxies stand in front', number)
@@ -28,12 +24,12 @@ export function declareServeCommands(program: Command): void {
     .action(async (options) => exit(await (await import('./serve.ts')).serve(options)));
 
   const keys = define(program, 'keys', "List the service's keys.", ['keys', 'keys create ci --role agent'])
-    .addOption(store())
+    .addOption(otherStore())
     .addOption(json())
     .action(async (options) => exit(await (await import('./keys.ts')).listKeys(options)));
   // Options may stand before or after the subcommand.
   const below = (usage: string, summary: string, examples: string[]): Command =>
-    define(keys, usage, summary, examples).addOption(store()).addOption(json());
+    define(keys, usage, summary, examples).addOption(otherStore()).addOption(json());
 
   below('list', 'List the keys, without their secrets.', ['keys list --json']).action(async (_, command) =>
     exit(await (await import('./keys.ts')).listKeys(command.optsWithGlobals())),

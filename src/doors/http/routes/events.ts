@@ -26,7 +26,9 @@ async function* rowsFrom(
     const shown = page.events.filter(({ type }) => types?.includes(type) ?? true);
     // A cursor stands after a whole page, so a reader who is cut off within one may get some of it twice.
     for (const data of shown) yield { event: data.type, data, id: data === shown.at(-1) ? page.cursor : undefined };
-    if (page.events.length < PAGE) await feed.grownSince(mark, HTTP_LIMITS.keyCacheMs, signal);
+    // Large rows make a page short, so only after an empty one is there nothing to read.
+    if (page.events.length < PAGE)
+      await feed.grownSince(page.events.length > 0 ? '' : mark, HTTP_LIMITS.keyCacheMs, signal);
     if (signal.aborted) return;
     if (!(await isStillAllowed())) throw unauthorized('This key is revoked or expired.');
     mark = await feed.mark();
