@@ -6,7 +6,12 @@ import { extractCodeBlocks } from '../src/code.ts';
 import { bash, project, ROOT } from './support/gates.ts';
 
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
-const PAGES = ['README.md', ...readdirSync(`${ROOT}docs`).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  'SECURITY.md',
+  'CONTRIBUTING.md',
+  ...readdirSync(`${ROOT}docs`).map((name) => `docs/${name}`),
+];
 const blocks = (language, pattern) =>
   PAGES.flatMap((page) =>
     extractCodeBlocks(read(page)).flatMap(({ info, code }) =>

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
+import { suppressionsIn, suppressionsPage } from '../scripts/audit/suppressions.mjs';
 import { BUILT_IN_RULES } from '../src/policy/rules/index.ts';
 import { POLICY_SCHEMA } from '../src/policy/schema.ts';
 import { ROOT, sharedProject } from './support/gates.ts';
@@ -45,6 +46,10 @@ test('the report of the public API is current', async () => {
     `## Command line\n\n\`\`\`text\n${usage.join('\n')}\n\`\`\`\n`,
   ];
   await expect(report.join('\n\n')).toMatchFileSnapshot('../docs/api-report.md');
+});
+
+test('the list of suppressions is current', async () => {
+  await expect(suppressionsPage(suppressionsIn(ROOT))).toMatchFileSnapshot('../docs/suppressions.md');
 });
 
 test('the rule reference is current', async () => {
