@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const own = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -50,7 +50,7 @@ export function lintSecurity(root) {
     },
   );
   const findings = [...stdout.matchAll(/title=([^,]+),file=([^,]+),line=(\d+)/g)].map(
-    ([, rule, file, line]) => `${file}:${line} ${rule}`,
+    ([, rule, file, line]) => `${relative(root, resolve(root, file))}:${line} ${rule}`,
   );
   if (status !== 0 && findings.length === 0) return { status: 'not run', detail: stderr.trim() };
   return { status: status === 0 ? 'passed' : 'failed', detail: `${findings.length} errors or warnings`, findings };

@@ -30,11 +30,13 @@ export function compiledRequire(folder: string, caches: string, requirePackage: 
 
 function compile(filename: string, cachePath: string): Script {
   const source = `(function (exports, require, module, __filename) {${readFileSync(filename, 'latin1')}\n})`;
+  // sallyport-ignore code-injection-eval, code-injection-template: loads our own bundle, as require would
   if (source.length < CACHED_BYTES) return new Script(source, { filename });
   // V8 itself checks only its version and the length of the source.
   const { ino, mtimeMs, size } = statSync(filename);
   const stamp = Buffer.from(`${process.version} ${filename} ${ino} ${mtimeMs} ${size}\n`);
   const saved = readCache(cachePath, stamp);
+  // sallyport-ignore code-injection-eval, code-injection-template: loads our own bundle, as require would
   const script = new Script(source, { filename, ...(saved && { cachedData: saved.code }) });
   if (!saved || saved.age > REFRESH_MS || script.cachedDataRejected) {
     process.on('exit', () => writeCache(cachePath, Buffer.concat([stamp, script.createCachedData()])));

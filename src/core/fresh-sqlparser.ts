@@ -13,6 +13,7 @@ export function freshSqlparser(): (dialect: string, text: string) => unknown[] {
   const glue = readFileSync(`${stem}.js`, 'utf8')
     .replace(/^export (\{.*)?/gm, '')
     .replace(/import\.meta/g, '({})');
+  // sallyport-ignore code-injection-eval, code-injection-template: loads the installed parser's own glue code
   const start = compileFunction(`${glue}\ninitSync({ module: bytes });\nreturn parse_sql;`, ['bytes']);
   return start(readFileSync(`${stem}_bg.wasm`));
 }

@@ -31,6 +31,7 @@ export function* pageOfCalls(
     .and(`(time != ? OR id ${order === 'ASC' ? '>' : '<'} ?)`, after?.[0], after?.[1]);
   const sorts = (byKind ? kinds : (sessions ?? [])).length > 1;
   const found = yield* all<{ id: number; time: number; call: string }>(
+    // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
     `SELECT id, time, call FROM audit_index WHERE ${where.sql} ORDER BY time ${sorts ? '+ 0' : ''} ${order}, id ${order} LIMIT ?`,
     ...where.values,
     limit + 1,
@@ -53,6 +54,7 @@ export function* oneCall(id: string): Steps<Awaited<ReturnType<AuditQueries['cal
 export function* recentSessions(user: string | undefined, limit: number): Steps<SessionSummary[]> {
   const { sql, values } = new Conditions().and('"user" = ?', user);
   const rows = yield* all<Omit<SessionSummary, 'first'> & { earliest: number; latest: number }>(
+    // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
     `SELECT name AS session, "user", calls, allow, review, deny, latest,
        (SELECT time FROM audit_index WHERE session = s.id ORDER BY time LIMIT 1) AS earliest,
        (SELECT door FROM call_kinds WHERE id = (SELECT kind FROM audit_index AS i WHERE session = s.id ORDER BY time DESC, i.id DESC LIMIT 1)) AS door

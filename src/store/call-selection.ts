@@ -48,7 +48,7 @@ export function* select(filter: CallFilter): Steps<Selection> {
   const [since, until] = [timeOf('since', filter.since) ?? 0, timeOf('until', filter.until) ?? END_OF_TIME];
   const named = new Conditions().and('name = ?', session).and('"user" = ?', user);
   const sessions = session
-    ? yield* all<{ id: number }>(`SELECT id FROM call_sessions WHERE ${named.sql}`, ...named.values)
+    ? yield* all<{ id: number }>(`SELECT id FROM call_sessions WHERE ${named.sql}`, ...named.values) // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
     : undefined;
   const ofKinds = new Conditions()
     .and('decision = ?', decision?.toLowerCase())
@@ -56,6 +56,7 @@ export function* select(filter: CallFilter): Steps<Selection> {
     .and('"user" = ?', user);
   if (tool) yield* narrow(ofKinds, 'tool', (name) => matchesWildcard(tool.toLowerCase(), name.toLowerCase()));
   if (rule) yield* narrow(ofKinds, 'rules', (ids) => JSON.parse(ids).some((id: string) => matchesWildcard(rule, id)));
+  // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
   const sql = `SELECT string_agg(CAST(id AS TEXT), ',') AS ids, sum(calls) AS calls FROM call_kinds WHERE ${ofKinds.sql}`;
   const found =
     ofKinds.values.length > 0
@@ -67,6 +68,7 @@ export function* select(filter: CallFilter): Steps<Selection> {
 
 /** Globs are matched here, against a column's few different values, so that they mean the same on each engine. */
 function* narrow(ofKinds: Conditions, column: string, matches: (value: string) => boolean): Steps<void> {
+  // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
   const sql = `SELECT DISTINCT ${column} AS value FROM call_kinds WHERE ${ofKinds.sql}`;
   const rows = yield* all<{ value: string }>(sql, ...ofKinds.values);
   ofKinds.and(`${column} IN (?)`, rows.map(({ value }) => value).filter(matches));

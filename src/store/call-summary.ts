@@ -53,6 +53,7 @@ export function* summarize(filter: CallFilter, asked: number | undefined, now: n
 function* chartRange(filter: CallFilter, { sessions, since, until }: Selection, now: number): Steps<[number, number]> {
   const { sql, values } = new Conditions('kind IS NOT NULL').among('session', sessions);
   const ends = yield* get<{ oldest: number | null; newest: number | null }>(
+    // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
     `SELECT (SELECT min(time) FROM audit_index WHERE ${sql}) AS oldest, (SELECT max(time) FROM audit_index WHERE ${sql}) AS newest`,
     ...values,
     ...values,
@@ -67,6 +68,7 @@ function* noisiestRules(filter: CallFilter, selection: Selection): Steps<AuditSu
     filter.since || filter.until || filter.session
       ? yield* countsBy<string>('rules', selection, SPANS)
       : yield* all<DecisionCounts & { key: string }>(
+          // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
           `SELECT rules AS key, ${COUNT_DECISIONS('calls')} FROM call_kinds WHERE rules != '[]' AND ${selection.ofKinds.sql} GROUP BY 1`,
           ...selection.ofKinds.values,
         );
@@ -105,6 +107,7 @@ function* countsBy<Key>(
     const source = span ? `${COUNT_DECISIONS('calls')} FROM call_counts` : `${COUNT_DECISIONS('1')} FROM audit_index`;
     counts.push(
       yield* all<DecisionCounts & { key: Key }>(
+        // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
         `SELECT ${key} AS key, ${source} ${join} WHERE ${sql} GROUP BY 1`,
         ...values,
       ),

@@ -10,6 +10,7 @@ export type Position = Map<string, number>;
 const PAGE_BYTES = 16 * 1024 * 1024;
 
 export function* positionIn(table: 'streams' | 'indexed'): Steps<Position> {
+  // sallyport-ignore sql-injection-concat: the table is one of two constants
   const rows = yield* all<StreamHead>(`SELECT stream, seq FROM ${table} ORDER BY stream`);
   return new Map(rows.map(({ stream, seq }) => [stream, seq]));
 }

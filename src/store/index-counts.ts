@@ -18,17 +18,20 @@ export function* count(ids: number[], sign: 1 | -1): Steps<void> {
   const calls = `audit_index WHERE id IN (?) AND kind + 0 > ${ERASED}`;
   for (const span of SPANS) {
     yield* run(
+      // sallyport-ignore sql-injection-concat: the parts are constants, and ids are bound
       `INSERT INTO call_counts SELECT ${span}, time - time % ${span}, kind, decision, ${sign} * count(*) FROM ${calls} GROUP BY 2, 3, 4
        ON CONFLICT (span, time, kind) DO UPDATE SET calls = call_counts.calls + excluded.calls`,
       ids,
     );
   }
   yield* run(
+    // sallyport-ignore sql-injection-concat: the parts are constants, and ids are bound
     `UPDATE call_kinds SET calls = calls + change FROM (SELECT kind + 0 AS kind, ${sign} * count(*) AS change FROM ${calls} GROUP BY kind + 0) AS these
      WHERE id = these.kind`,
     ids,
   );
   yield* run(
+    // sallyport-ignore sql-injection-concat: the parts are constants, and ids are bound
     `UPDATE call_sessions AS s SET calls = calls + change, allow = s.allow + these.allow, review = s.review + these.review,
        deny = s.deny + these.deny, latest = CASE WHEN time > latest THEN time ELSE latest END
      FROM (SELECT session + 0 AS session, max(time) AS time, ${sign} * count(*) AS change, ${COUNT_DECISIONS(String(sign))} FROM ${calls} GROUP BY session + 0) AS these

@@ -108,6 +108,7 @@ function* numbered(
   const byDigest = new Map([...new Set(lists)].flatMap((list) => (list ? [[sha256(list).slice(0, 32), list]] : [])));
   const ids = new Map<string | undefined, number>();
   function* find(): Steps<void> {
+    // sallyport-ignore sql-injection-concat: the table is a constant, and values are bound
     const sql = `SELECT id, digest FROM ${table} WHERE digest IN (?)`;
     for (const { id, digest } of yield* all<{ id: number; digest: string }>(sql, [...byDigest.keys()])) {
       ids.set(byDigest.get(digest), id);

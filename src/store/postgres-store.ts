@@ -133,11 +133,13 @@ async function take(query: Query, step: Exclude<Step, { kind: 'record' }>): Prom
     let changed = 0;
     for (let from = 0; from < step.rows.length; from += ROWS_PER_INSERT) {
       const rows = step.rows.slice(from, from + ROWS_PER_INSERT);
+      // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
       const sql = `INSERT INTO ${step.into} VALUES ${rows.map((row) => `(${row.map(() => '?')})`)} ${step.onConflict}`;
       changed += (await query(numbered(sql), rows.flat().map(storedValue))).rowCount ?? 0;
     }
     return changed;
   }
+  // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
   const sql = numbered(step.kind === 'audit' ? `SELECT * FROM audit ${step.sql}` : step.sql);
   const { rows, rowCount } = await query(sql, step.values.map(storedValue));
   if (step.kind === 'run') return rowCount ?? 0;

@@ -120,6 +120,7 @@ function* revoke(id: string, by: string): Steps<boolean> {
 }
 
 function locked(condition: string, ...values: unknown[]): Steps<Row | undefined> {
+  // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
   return get<Row>(`SELECT * FROM approvals WHERE ${condition} FOR UPDATE`, ...values);
 }
 

@@ -114,6 +114,7 @@ function take(db: SqliteDatabase, step: Step, recorded: Recorded): unknown {
   if (step.kind === 'lock') return undefined;
   if (step.kind === 'record') return recorded.add(step);
   if (step.kind === 'insert') {
+    // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
     const sql = `INSERT INTO ${step.into} VALUES (${step.rows[0]?.map(() => '?').join()}) ${step.onConflict}`;
     return step.rows.reduce((changed: number, row) => changed + db.run(sql, ...row.map(storedValue)), 0);
   }
@@ -122,7 +123,10 @@ function take(db: SqliteDatabase, step: Step, recorded: Recorded): unknown {
   if (step.kind === 'run') return db.run(sql, ...values);
   if (step.kind === 'get') return fromStored(db.get(sql, ...values));
   if (step.kind === 'all') return db.all(sql, ...values).map(fromStored);
-  return db
-    .all<{ bytes: ArrayBuffer }>(`SELECT ${ROW_AS_BYTES} AS bytes FROM audit ${sql}`, ...values)
-    .map(({ bytes }) => JSON.parse(Buffer.from(bytes).toString()));
+  return (
+    db
+      // sallyport-ignore sql-injection-concat: the parts are our own SQL, and values are bound
+      .all<{ bytes: ArrayBuffer }>(`SELECT ${ROW_AS_BYTES} AS bytes FROM audit ${sql}`, ...values)
+      .map(({ bytes }) => JSON.parse(Buffer.from(bytes).toString()))
+  );
 }

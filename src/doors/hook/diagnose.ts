@@ -55,6 +55,7 @@ function switchedOff(host: Host, path: string, cwd: string, machine: Machine): s
 function probe(host: Host, command: string, cwd: string, subject: string, onlyReports: boolean): Check[] {
   const fire = (text: string): { blocks: boolean; output: string } => {
     const input = JSON.stringify(host.shellEvent(text, cwd));
+    // sallyport-ignore command-injection-system: runs only the command that init recorded
     const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], {
       input,
       cwd,

@@ -54,8 +54,10 @@ async function lacksAll(table: Name[], names: Name[], catalog: Catalog, probe: P
   const { dialect, naming } = catalog;
   if (names.some((name) => ROW_ID.test(name.text) || catalog.withholds(table, name))) return false;
   const columns = [...new Set(names.map(naming.column))].map((key) => quoted(key, dialect));
+  // sallyport-ignore sql-injection-concat: each name is quoted for its dialect
   const rival = `SELECT ${columns.map((name) => `1 AS ${name}`).join(', ')}${dialect === 'oracle' ? ' FROM dual' : ''}`;
   try {
+    // sallyport-ignore sql-injection-concat: each name is quoted for its dialect
     await probe(`SELECT ${columns.join(', ')} FROM ${sqlName(table, dialect)} own_, (${rival}) rival_ WHERE 1 = 0`);
     return true;
   } catch (error) {
@@ -66,6 +68,7 @@ async function lacksAll(table: Name[], names: Name[], catalog: Catalog, probe: P
 
 async function coverOf(table: Name[], relation: Relation, catalog: Catalog, probe: Probe): Promise<string> {
   const { dialect, naming } = catalog;
+  // sallyport-ignore sql-injection-concat: each name is quoted for its dialect
   const stored = await probe(`SELECT * FROM ${sqlName(table, dialect)} WHERE 1 = 0`).then(
     (all) => all.filter((text) => relation.columns.has(naming.column({ text, quoted: true }))),
     (error) => {

@@ -41,7 +41,7 @@ export function parsePostgres(text: string): Node {
 export function parseOther(text: string, dialect: Dialect): Node {
   const parse = sqlparser.get();
   // The parser drops whatever follows a stray END, so a second statement proves that it read all of the first.
-  const nonce = String(Math.floor(Math.random() * 2 ** 48));
+  const nonce = String(Number.parseInt(crypto.randomUUID().slice(-12), 16));
   let statements: Node[];
   try {
     statements = parse(GRAMMARS[dialect] ?? dialect, `${text}\n;SELECT ${nonce}`);

@@ -55,6 +55,7 @@ export function serveQueries(load: NodeJS.Require, library: string, engine: Engi
 export const querySqlite: Engine<typeof Sqlite> = (Database, { place, sql, params, engineBytes }, take) => {
   const database = new Database(place, { timeout: 5000 });
   try {
+    // sallyport-ignore sql-injection-concat: the limit is a number, and a pragma takes no parameter
     database.exec(`PRAGMA query_only = 1; PRAGMA hard_heap_limit = ${engineBytes}`);
     const statement = database.prepare(sql).raw(true).safeIntegers(true);
     // The library would bind every number as a real, and cannot bind a boolean.
