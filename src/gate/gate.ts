@@ -2,6 +2,7 @@ import type { Origin, ToolCall } from '../core/call.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { isRecord, printable, truncate } from '../core/text.ts';
 import type { Verdict } from '../core/verdict.ts';
+import type { Facts } from '../inspect/facts.ts';
 import type { Screening } from '../inspect/text/guards/guard.ts';
 import type { Screened } from '../inspect/text/guards/pipeline.ts';
 import type { Masker } from '../inspect/text/mask.ts';
@@ -198,6 +199,11 @@ export class Pipeline implements Authority {
   forServer(server: string, { cwd, env }: Parameters<Authority['forServer']>[1]): Authority {
     const loaded = { ...this.#parts.loaded, policy: forServer(this.#parts.loaded.policy, server), notices: [] };
     return new Pipeline({ ...this.#parts, loaded, cwd, env, openStore: () => this.store() });
+  }
+
+  /** This machine's files and git, as they are now. */
+  facts(): Facts {
+    return this.#judge.facts();
   }
 
   /** The same gate for one request to a service. */

@@ -6,6 +6,7 @@ import { LIMITS } from '../core/limits.ts';
 import { OnDemand, whenLoaded } from '../core/on-demand.ts';
 import { truncate } from '../core/text.ts';
 import { type Finding, refusal, type Verdict } from '../core/verdict.ts';
+import type { Facts } from '../inspect/facts.ts';
 import type { Masker } from '../inspect/text/mask.ts';
 import { evaluate } from '../policy/evaluate.ts';
 import type { TextFacts } from '../policy/flow-context.ts';
@@ -74,6 +75,10 @@ export class Judge {
     return prepareCall(call, this.#defaults);
   }
 
+  facts(): Facts {
+    return this.#sent?.facts ?? freshFacts(this.#machine, this.#root);
+  }
+
   async judge(
     given: ToolCall,
     { origin, findings = [], canRewrite = false, isPast = false }: Judging = {},
@@ -116,7 +121,7 @@ export class Judge {
       const found = finder.find(objection);
       return found && { key: digestOf(found.identity), description: found.description };
     };
-    const facts = this.#sent?.facts ?? freshFacts(this.#machine, this.#root);
+    const facts = this.facts();
     const verdict = evaluate(this.#policy, call, facts, text, (ruleId, effect, effects) => {
       const offer = grantKeys && offerFor({ ruleId, effect }, effects);
       const isGranted = offer !== undefined && Boolean(grantKeys?.has(offer.key));

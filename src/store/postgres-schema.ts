@@ -14,6 +14,7 @@ const MIGRATIONS = [
    CREATE TABLE open_calls (
      ticket text COLLATE "C" PRIMARY KEY, digest text COLLATE "C" NOT NULL, call_id text COLLATE "C", answer text NOT NULL,
      provenance text NOT NULL, opened bigint NOT NULL, UNIQUE (digest, call_id));
+   CREATE INDEX open_calls_by_age ON open_calls (opened);
    CREATE TABLE sessions (session text PRIMARY KEY, folder text NOT NULL, started bigint NOT NULL);
    CREATE TABLE idle_sessions (key text PRIMARY KEY, session text NOT NULL, used bigint NOT NULL);
    CREATE TABLE sightings (

@@ -16,6 +16,7 @@ export class SqliteDatabase {
   readonly #path: string;
   readonly #connection: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
+  #expectsLoad = false;
 
   private constructor(path: string, connection: Database.Database) {
     this.#path = path;
@@ -36,6 +37,12 @@ export class SqliteDatabase {
       throw error;
     }
     return database;
+  }
+
+  /** Under load, a larger cache and rarer checkpoints save rereading and rewriting the same index pages. */
+  expectLoad(): void {
+    if (!this.#expectsLoad) this.exec('PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000');
+    this.#expectsLoad = true;
   }
 
   exec(sql: string): void {

@@ -33,8 +33,14 @@ export const MIGRATIONS = [
      revision INTEGER NOT NULL, UNIQUE (kind, user, key));`,
   `DELETE FROM open_calls WHERE EXISTS (SELECT 1 FROM open_calls AS newer WHERE newer.digest = open_calls.digest
      AND newer.call_id = open_calls.call_id AND (newer.opened, newer.ticket) > (open_calls.opened, open_calls.ticket));
-   DROP INDEX open_calls_by_digest;
+   CREATE TABLE calls_in_order (
+     ticket TEXT NOT NULL UNIQUE, digest TEXT NOT NULL, call_id TEXT, answer TEXT NOT NULL, provenance TEXT NOT NULL,
+     opened INTEGER NOT NULL);
+   INSERT INTO calls_in_order SELECT * FROM open_calls ORDER BY opened;
+   DROP TABLE open_calls;
+   ALTER TABLE calls_in_order RENAME TO open_calls;
    CREATE UNIQUE INDEX open_calls_by_digest ON open_calls (digest, call_id);
+   CREATE INDEX open_calls_by_age ON open_calls (opened);
    CREATE TABLE indexed (stream TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
    CREATE TABLE audit_index (
      id INTEGER PRIMARY KEY, call TEXT NOT NULL, time INTEGER NOT NULL, kind INTEGER, decision TEXT, session INTEGER);

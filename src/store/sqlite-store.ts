@@ -9,6 +9,9 @@ import { fromStored, storedValue } from './stored-text.ts';
 /** The driver cuts text at a NUL and aborts on bad UTF-8, so a row that may have been altered is read as bytes. */
 const ROW_AS_BYTES = `CAST(json_object('id', id, ${ROW_COLUMNS.map((column) => `'${column}', CAST(${column} AS ${column === 'seq' ? 'NUMERIC' : 'TEXT'})`).join()}) AS BLOB)`;
 
+/** So many calls in one commit come only from a busy service. */
+const BUSY_BATCH = 8;
+
 export interface SqliteOptions {
   /** SQLite has one write lock anyway, so the processes on one machine share a stream. */
   stream?: string;
@@ -55,6 +58,7 @@ class Sqlite implements Database {
       const value = follow(db, work(), recorded);
       return [value, [...recorded].map(([stream, entries]) => this.#append(stream ?? this.#stream, entries))] as const;
     });
+    if (added.some(([before, after]) => after - before >= BUSY_BATCH)) db.expectLoad();
     for (const range of added) this.onRecorded(...range);
     return result;
   }

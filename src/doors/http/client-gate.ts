@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Door } from '../../gate/admission.ts';
 import type { Pipeline } from '../../gate/gate.ts';
-import { freshFacts, projectRoot } from '../../gate/machine.ts';
+import { projectRoot } from '../../gate/machine.ts';
 import type { Fact, Question } from '../../gate/remote/questions.ts';
 import { SentFacts } from '../../gate/remote/sent-facts.ts';
 import { shareableAnswer } from '../../gate/remote/told-facts.ts';
@@ -39,13 +39,9 @@ export function clientGate(service: Service, site: Site, { cwd, server, door }: 
   const isHere = service.isLocal && !site.machine && !site.facts;
   const layout = layoutOf(service, site.machine, cwd, isHere);
   const policy = policyFor(loaded.policy, layout, server);
-  const env = site.machine ? (site.machine.folders ?? {}) : isHere ? service.machine.folders : {};
-  const disk = isHere ? freshFacts(service.machine, undefined) : undefined;
-  const facts = new SentFacts(
-    (site.facts ?? []) as Fact[],
-    { home: layout.home, env },
-    disk && ownAnswers(disk, policy),
-  );
+  const facts = isHere
+    ? ownFacts(served.facts(), policy)
+    : SentFacts.of((site.facts ?? []) as Fact[], { home: layout.home, env: site.machine?.folders ?? {} });
   const pipeline = served.forClient({
     loaded: { ...loaded, policy, notices: [] },
     cwd: site.machine?.workspace[0] ?? service.cwd,
@@ -64,11 +60,14 @@ export async function provenanceOf({ service, caller }: RouteRequest, ticket: st
 }
 
 /** A verdict quotes the scripts that it read, so it must not be made to read the policy or the store as one. */
-function ownAnswers(disk: Facts, { places }: Policy): (question: Question) => unknown {
-  return (question) =>
-    question[0] === 'read' && places.layout.guardFiles.includes(question[1])
-      ? undefined
-      : shareableAnswer(disk, places, question);
+function ownFacts(disk: Facts, { places }: Policy): SentFacts {
+  const isOurs = ([name, path]: Question): boolean => name === 'read' && places.layout.guardFiles.includes(path);
+  const own = new SentFacts(
+    (question) => (isOurs(question) ? undefined : shareableAnswer(disk, places, question)),
+    disk,
+  );
+  own.facts.files.resolvedStart = (path) => disk.files.resolvedStart?.(path) ?? '';
+  return own;
 }
 
 function layoutOf(service: Service, given: Site['machine'], cwd: string | undefined, isHere: boolean): Layout {

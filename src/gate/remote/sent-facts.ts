@@ -12,17 +12,20 @@ export class SentFacts {
   readonly facts: Facts;
   readonly #needs = new Map<string, Question>();
 
-  /** `otherwise` answers what was not sent, with `undefined` if it cannot. */
-  constructor(sent: Fact[], machine: Pick<Facts, 'home' | 'env'>, otherwise?: (question: Question) => unknown) {
-    const answers = new Map(sent.map(({ question, answer }) => [JSON.stringify(question), answer]));
+  /** `answerTo` gives `undefined` for what is not known. */
+  constructor(answerTo: (question: Question) => unknown, machine: Pick<Facts, 'home' | 'env'>) {
     this.facts = factsFrom((question) => {
-      const key = JSON.stringify(question);
-      const answer = answers.has(key) ? answers.get(key) : otherwise?.(question);
+      const answer = answerTo(question);
       if (answer !== undefined) return answer;
-      if (this.#needs.size < MOST_NEEDS) this.#needs.set(key, question);
+      if (this.#needs.size < MOST_NEEDS) this.#needs.set(JSON.stringify(question), question);
       // Taking the name to exist lets one round ask about all of a path.
       return question[0] === 'entry' ? { type: 'other' } : null;
     }, machine);
+  }
+
+  static of(sent: Fact[], machine: Pick<Facts, 'home' | 'env'>): SentFacts {
+    const answers = new Map(sent.map(({ question, answer }) => [JSON.stringify(question), answer]));
+    return new SentFacts((question) => answers.get(JSON.stringify(question)), machine);
   }
 
   /** What the verdicts so far asked in vain. */
@@ -32,6 +35,7 @@ export class SentFacts {
 
   /** A verdict that rests on a guess never allows, and no override or grant changes that. */
   qualify(verdict: Verdict, { preset }: Policy): Verdict {
+    if (this.#needs.size === 0) return verdict;
     // Where a link leads cannot harm a call that neither changes a file nor shows what one holds.
     const opensFiles = verdict.effects.some(
       (effect) => isPathEffect(effect) && !(effect.kind === 'read' && effect.exposure === 'listed'),
