@@ -83,7 +83,7 @@ async function scan(
   });
 }
 
-function startTime(text: string): string {
+export function startTime(text: string): string {
   const [, amount, unit = ''] = /^(\d+)\s*([smhdw])$/i.exec(text) ?? [];
   const date = new Date(
     amount

@@ -7,7 +7,7 @@ import type { Claim, GrantHolder, StoredApproval } from '../store/approvals.ts';
 import type { Store } from '../store/store.ts';
 import type { Authorization, Refusal } from './api.ts';
 import { approvalDigest, approvalRequest, publicApproval } from './approval-request.ts';
-import { decisionEntry } from './audit-entries.ts';
+import { type CallSite, decisionEntry } from './audit-entries.ts';
 import { explain, explainClaim } from './explain.ts';
 import type { Judge } from './judge.ts';
 import type { Judgement } from './judgement.ts';
@@ -80,6 +80,7 @@ export class Admitter {
   readonly #memory: SessionMemory;
   /** For calls that name no session, "this session" is the life of the gate. */
   #ownSession: string | undefined;
+  #site: CallSite | undefined;
 
   constructor(loaded: LoadedPolicy, door: Door, judge: Judge, recorder: Recorder, memory: SessionMemory) {
     this.#memory = memory;
@@ -213,8 +214,18 @@ export class Admitter {
   }
 
   #entry(judged: Judgement, ticket: string): ReturnType<typeof decisionEntry> {
-    const { name, answer } = this.#door;
-    return decisionEntry(judged, ticket, { door: name, answer: answer?.(judged.verdict), policy: this.#loaded.digest });
+    const { name, answer, approvedAt } = this.#door;
+    const { masker } = this.#judge;
+    const { workspace, home } = this.#loaded.policy.places.layout;
+    this.#site ??= masker.data({ workspace, home, ...(approvedAt && { remote: true }) }) as CallSite;
+    const session = judged.call.session === undefined ? masker.text(this.#memory.sessionOf(judged.call)) : undefined;
+    const site = { ...this.#site, session };
+    return decisionEntry(judged, ticket, {
+      door: name,
+      answer: answer?.(judged.verdict),
+      policy: this.#loaded.digest,
+      site,
+    });
   }
 
   #unrecorded(error: unknown, { effects }: Verdict): Verdict {

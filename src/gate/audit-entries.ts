@@ -6,8 +6,8 @@ import { ownEffects } from './preview.ts';
 
 /** A command is kept whole up to here. The content of a large write is not worth more. */
 const ARGUMENT_CHARS = 16_384;
-const EFFECT_CHARS = 1000;
-const EFFECTS_KEPT = 200;
+export const EFFECT_CHARS = 1000;
+export const EFFECTS_KEPT = 200;
 const PAYLOAD_CHARS = 256 * 1024;
 
 export interface MaskedCall {
@@ -34,6 +34,18 @@ export interface DecisionPayload extends MaskedCall {
   /** What the door did about the decision, where that is not plain from it. */
   answer?: string;
   policy: string;
+  /** Earlier releases did not record it. */
+  site?: CallSite;
+}
+
+/** What a replay needs to judge a call as its door did. */
+export interface CallSite {
+  workspace: string[];
+  home: string;
+  /** A service judged it for a caller, whose files it may not have. */
+  remote?: true | undefined;
+  /** The session of a call that names none. */
+  session?: string | undefined;
 }
 
 /** The call as it may be stored: masked, and only then cut to size. */
@@ -70,7 +82,7 @@ function withinPayload(args: unknown): unknown {
 export function decisionEntry(
   judgement: Judgement,
   ticket: string,
-  about: { door: string; answer?: string | undefined; policy: string },
+  about: { door: string; answer?: string | undefined; policy: string; site: CallSite },
 ): AuditEntry {
   const { decision, enforced, findings } = judgement.verdict;
   const granted = judgement.granted.length > 0 ? judgement.granted : undefined;

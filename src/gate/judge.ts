@@ -8,7 +8,7 @@ import { truncate } from '../core/text.ts';
 import { type Finding, refusal, type Verdict } from '../core/verdict.ts';
 import type { Facts } from '../inspect/facts.ts';
 import type { Masker } from '../inspect/text/mask.ts';
-import { evaluate } from '../policy/evaluate.ts';
+import { evaluate, type Waiver } from '../policy/evaluate.ts';
 import type { TextFacts } from '../policy/flow-context.ts';
 import { GrantFinder, type Objection } from '../policy/grants.ts';
 import { hiddenFinder } from '../policy/guard-steps.ts';
@@ -32,9 +32,9 @@ interface JudgeParts {
   cwd: string;
   masker: Masker;
   stages: GuardStages;
-  memory: SessionMemory;
+  memory: Pick<SessionMemory, 'seen'>;
   /** In place of this machine's files. */
-  sent?: SentFacts | undefined;
+  sent?: Pick<SentFacts, 'facts' | 'qualify'> | undefined;
 }
 
 export interface Judging extends Known {
@@ -48,13 +48,13 @@ export interface Judging extends Known {
 export class Judge {
   readonly masker: Masker;
   readonly #stages: GuardStages;
-  readonly #memory: SessionMemory;
+  readonly #memory: JudgeParts['memory'];
   readonly #findHidden: OnDemand<TextFacts['hiddenIn']>;
   /** What the guards said of a call's arguments holds each time that it is judged. */
   readonly #argumentFindings = new WeakMap<PreparedCall, Finding[]>();
   readonly #policy: Policy;
   readonly #machine: Machine;
-  readonly #sent: SentFacts | undefined;
+  readonly #sent: JudgeParts['sent'];
   readonly #root: KnownFolder | undefined;
   readonly #defaults: { cwd: string; user: string };
 
@@ -97,8 +97,8 @@ export class Judge {
     return this.again(guarded.call);
   }
 
-  /** Judges a call as things are now, without the objections that these grants lift. */
-  async again(call: PreparedCall, grantKeys?: ReadonlySet<string>): Promise<Judgement> {
+  /** Judges a call as things are now, without the objections that these grants lift. A replay gives the effects. */
+  async again(call: PreparedCall, grantKeys?: ReadonlySet<string>, recorded?: Effect[]): Promise<Judgement> {
     const seen = new OnDemand(() => this.#memory.seen(call));
     const text: TextFacts = {
       seen: () => seen.get(),
@@ -106,13 +106,18 @@ export class Judge {
       hiddenIn: (content) => this.#findHidden.get()(content),
     };
     try {
-      return await whenLoaded(() => this.#evaluate(call, text, grantKeys));
+      return await whenLoaded(() => this.#evaluate(call, text, grantKeys, recorded));
     } catch (error) {
       return new Judgement(call, refusalFor(error), this.masker);
     }
   }
 
-  #evaluate(call: PreparedCall, text: TextFacts, grantKeys: ReadonlySet<string> | undefined): Judgement {
+  #evaluate(
+    call: PreparedCall,
+    text: TextFacts,
+    grantKeys: ReadonlySet<string> | undefined,
+    recorded?: Effect[],
+  ): Judgement {
     const standing: Objection[] = [];
     const used = new Set<string>();
     let finder: GrantFinder | undefined;
@@ -122,13 +127,14 @@ export class Judge {
       return found && { key: digestOf(found.identity), description: found.description };
     };
     const facts = this.facts();
-    const verdict = evaluate(this.#policy, call, facts, text, (ruleId, effect, effects) => {
+    const waive: Waiver = (ruleId, effect, effects) => {
       const offer = grantKeys && offerFor({ ruleId, effect }, effects);
       const isGranted = offer !== undefined && Boolean(grantKeys?.has(offer.key));
       if (isGranted) used.add(offer.description);
       else if (standing.length < LIMITS.grantsPerAnswer) standing.push({ ruleId, effect });
       return isGranted;
-    });
+    };
+    const verdict = evaluate(this.#policy, call, facts, text, waive, recorded);
     const offers = (): GrantOffer[] => {
       const found = standing.flatMap((objection) => offerFor(objection, verdict.effects) ?? []);
       return [...new Map(found.map((offer) => [offer.key, offer])).values()];

@@ -19,7 +19,7 @@ export interface ResultOptions extends ScreenOptions {
 }
 
 /** An injection shows that an outsider wrote the text. A secret or personal data that gets through is private. */
-function sourcesIn(findings: TextFinding[], unchangeable: boolean): Source[] {
+export function sourcesIn(findings: TextFinding[], unchangeable: boolean): Source[] {
   return findings.flatMap(({ ruleId, action }) => {
     if (ruleId.startsWith('injection.')) return 'untrusted';
     return /^(?:secret|pii)\./.test(ruleId) && (action === 'warn' || unchangeable) ? 'private' : [];

@@ -30,6 +30,12 @@ interface MemoryParts {
   unnamedSession: string | undefined;
 }
 
+export function nameOfCall({ tool, args, origin }: PreparedCall, masker: Masker): string {
+  const telling = Object.keys(args).find((name) => TELLING_ARGUMENT.test(name) && typeof args[name] === 'string');
+  const detail = telling === undefined ? '' : ` ${args[telling]}`;
+  return printable(truncate(masker.text(`${tool}${origin ? ` of ${origin.server}` : ''}${detail}`), NAMED_CHARS));
+}
+
 /** What each session has seen, kept in the store so that every process and door shares it. */
 export class SessionMemory {
   readonly #parts: MemoryParts;
@@ -49,12 +55,9 @@ export class SessionMemory {
 
   provenanceOf({ call, verdict, masker }: Judgement): Provenance {
     const { policy } = this.#parts;
-    const { tool, args, origin } = call;
-    const telling = Object.keys(args).find((name) => TELLING_ARGUMENT.test(name) && typeof args[name] === 'string');
-    const detail = telling === undefined ? '' : ` ${args[telling]}`;
     return {
       session: this.#nameOf(call),
-      call: printable(truncate(masker.text(`${tool}${origin ? ` of ${origin.server}` : ''}${detail}`), NAMED_CHARS)),
+      call: nameOfCall(call, masker),
       sources: [...sourcesOf({ policy, call, effects: verdict.effects })],
     };
   }
@@ -72,7 +75,7 @@ export class SessionMemory {
   #nameOf(call: PreparedCall): SessionName {
     const { policy, masker } = this.#parts;
     const { user } = call;
-    const session = this.#sessionOf(call);
+    const session = this.sessionOf(call);
     if (this.#last?.user !== user || this.#last.session !== session) {
       const name = {
         key: digestOf([user, session]),
@@ -85,7 +88,7 @@ export class SessionMemory {
     return this.#last.name;
   }
 
-  #sessionOf({ session }: PreparedCall): string {
+  sessionOf({ session }: PreparedCall): string {
     if (session !== undefined) return session;
     this.#unnamed ??= randomUUID();
     return this.#unnamed;

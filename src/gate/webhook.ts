@@ -5,11 +5,20 @@ const TIMEOUT_MS = 3000;
 
 /** Posts a new request. `text` makes it a message for Slack, Mattermost and their like. */
 export async function announce(url: string, approval: Approval): Promise<void> {
-  const summary = `${approval.preview.replaceAll('`', "'").slice(0, 2500)}`.replace(
-    /[&<>]/g,
-    (char) => ({ '&': '&amp;', '<': '&lt;' })[char] ?? '&gt;',
-  );
-  const text = `A call waits for review. To allow it, run: sallyport approve ${approval.id}\n\`\`\`\n${summary}\n\`\`\``;
+  const text = `A call waits for review. To allow it, run: sallyport approve ${approval.id}\n${chatBlock(approval.preview)}`;
+  await postJson(url, { version: 1, event: 'approval.requested', text, approval });
+}
+
+/** Quotes a text so that it cannot format a chat message or mention anyone. */
+export function chatBlock(text: string): string {
+  const quoted = text
+    .replaceAll('`', "'")
+    .slice(0, 2500)
+    .replace(/[&<>]/g, (char) => ({ '&': '&amp;', '<': '&lt;' })[char] ?? '&gt;');
+  return `\`\`\`\n${quoted}\n\`\`\``;
+}
+
+export async function postJson(url: string, body: object): Promise<void> {
   const { request } = await (/^https:/i.test(url) ? import('node:https') : import('node:http'));
   const options = {
     method: 'POST',
@@ -20,7 +29,7 @@ export async function announce(url: string, approval: Approval): Promise<void> {
   const status = await new Promise<number>((resolve, reject) => {
     request(url, options, (response) => resolve(response.destroy().statusCode ?? 0))
       .on('error', reject)
-      .end(JSON.stringify({ version: 1, event: 'approval.requested', text, approval }));
+      .end(JSON.stringify(body));
   });
   if (status < 200 || status > 299) throw new Error(`it answered with status ${status}`);
 }

@@ -23,7 +23,7 @@ const MEANT = new Map<unknown, string>(
   }).flatMap(([decision, words]) => words.split(' ').map((word) => [word, decision] as const)),
 );
 
-const plain = (name: unknown): string => String(name).toLowerCase().replace(/[-_ ]/g, '');
+export const plainKey = (name: unknown): string => String(name).toLowerCase().replace(/[-_ ]/g, '');
 
 /** Reads data as a policy, or says what is wrong with its shape. The result shares nothing that the loader changes. */
 export function checkShape(data: unknown): PolicyDocument | Problem[] {
@@ -33,22 +33,27 @@ export function checkShape(data: unknown): PolicyDocument | Problem[] {
       { path: ['version'], message: `Version ${data.version} needs a newer Sallyport; this one reads version 1.` },
     ];
   const problems: Problem[] = [];
-  const document = read(data, POLICY_SCHEMA, [], problems);
+  const document = readShape(data, POLICY_SCHEMA, [], problems);
   return problems.length > 0 ? problems : (document as PolicyDocument);
 }
 
 /** Forgives what has only one reading: letter case, an empty section, a quoted number, one item where a list belongs. */
-function read(given: unknown, schema: Schema, path: KeyPath, problems: Problem[]): unknown {
+export function readShape(given: unknown, schema: Schema, path: KeyPath, problems: Problem[]): unknown {
   const reject = (message: string): undefined => void problems.push({ path, message });
   if (schema.anyOf)
-    return read(given, schema.anyOf.find(({ type }) => (type === 'object') === isRecord(given)) ?? {}, path, problems);
+    return readShape(
+      given,
+      schema.anyOf.find(({ type }) => (type === 'object') === isRecord(given)) ?? {},
+      path,
+      problems,
+    );
   if (schema.enum) {
     const choices = schema.enum.map(String);
-    const choice = schema.enum.find((name) => typeof given !== 'object' && plain(name) === plain(given));
+    const choice = schema.enum.find((name) => typeof given !== 'object' && plainKey(name) === plainKey(given));
     return (
       choice ??
       reject(
-        `${JSON.stringify(given)} is not one of ${choices.join(', ')}. ${suggestion(MEANT.get(typeof given === 'string' && plain(given)) ?? given, choices)}`,
+        `${JSON.stringify(given)} is not one of ${choices.join(', ')}. ${suggestion(MEANT.get(typeof given === 'string' && plainKey(given)) ?? given, choices)}`,
       )
     );
   }
@@ -69,7 +74,7 @@ function read(given: unknown, schema: Schema, path: KeyPath, problems: Problem[]
   if (schema.minimum !== undefined && Number(value) < schema.minimum)
     return reject(`Must be at least ${schema.minimum}.`);
   return Array.isArray(value)
-    ? value.map((item, index) => read(item, schema.items ?? {}, [...path, index], problems))
+    ? value.map((item, index) => readShape(item, schema.items ?? {}, [...path, index], problems))
     : value;
 }
 
@@ -78,7 +83,7 @@ function readObject(value: Record<string, unknown>, schema: Schema, path: KeyPat
   const entries = new Map<string, unknown>();
   for (const [written, item] of Object.entries(value)) {
     const at = [...path, written];
-    const [key, itemSchema] = Object.entries(properties).find(([name]) => plain(name) === plain(written)) ?? [
+    const [key, itemSchema] = Object.entries(properties).find(([name]) => plainKey(name) === plainKey(written)) ?? [
       written,
       others,
     ];
@@ -87,7 +92,7 @@ function readObject(value: Record<string, unknown>, schema: Schema, path: KeyPat
     if (!itemSchema)
       problems.push({ path: at, message: `Unknown key. ${suggestion(written, Object.keys(properties))}` });
     else if (entries.has(key)) problems.push({ path: at, message: `"${key}" is given twice.` });
-    else if (!isEmptySection) entries.set(key, read(item, itemSchema, at, problems));
+    else if (!isEmptySection) entries.set(key, readShape(item, itemSchema, at, problems));
   }
   for (const key of required.filter((name) => !entries.has(name))) {
     problems.push({ path, message: `"${key}" is missing.${key === 'version' ? ' Start with "version: 1".' : ''}` });

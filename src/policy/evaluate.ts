@@ -24,8 +24,14 @@ export type Waiver = (ruleId: string, effect: Effect | undefined, effects: Effec
 type IsWaived = (ruleId: string, effect: Effect | undefined) => boolean;
 
 /** Judges one call. It reads the world only through `facts` and `text`, and changes nothing. Messages are not yet masked. */
-export function evaluate(policy: Policy, call: PreparedCall, facts: Facts, text: TextFacts, waive?: Waiver): Verdict {
-  const effects = effectsOf(policy, call, facts);
+export function evaluate(
+  policy: Policy,
+  call: PreparedCall,
+  facts: Facts,
+  text: TextFacts,
+  waive?: Waiver,
+  effects: Effect[] = effectsOf(policy, call, facts),
+): Verdict {
   const subjects = withGlobMatches(effects, facts);
   const under = (policy: Policy): FlowContext => ({
     policy,

@@ -15,8 +15,13 @@ export function policyFromData(data: unknown, origin: Origin): PolicySource {
   return { ...origin, document: shaped as PolicyDocument };
 }
 
-/** Reads YAML, and so JSON too. */
 export function policyFromText(text: string, name: string, folder: string): PolicySource {
+  const { data, lineOf } = readYaml(text, name, 'policy');
+  return policyFromData(data, { name, folder, lineOf });
+}
+
+/** Reads YAML, and so JSON too. `what` is the kind of file, for messages. */
+export function readYaml(text: string, name: string, what: string): { data: unknown; lineOf: Origin['lineOf'] } {
   const lineCounter = new LineCounter();
   // Text copied from a web page has no-break spaces where YAML needs plain ones.
   const tidy = text.replace(/\r\n?/g, '\n').replace(/(?<=^|[\s:,-])\u00a0/g, ' ');
@@ -24,8 +29,7 @@ export function policyFromText(text: string, name: string, folder: string): Poli
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = [...parsed.errors, ...parsed.warnings];
   if (error)
-    rejectProblems({ name, lineOf: () => lineAt(error.pos[0]) }, [{ path: [], message: explain(error, tidy) }]);
-  const origin: Origin = { name, folder, lineOf: (path) => lineAt(offsetOf(parsed.contents, path)) };
+    rejectProblems({ name, lineOf: () => lineAt(error.pos[0]) }, [{ path: [], message: explain(error, tidy, what) }]);
   let data: unknown;
   try {
     data = parsed.toJS();
@@ -36,12 +40,12 @@ export function policyFromText(text: string, name: string, folder: string): Poli
       { path: [], message },
     ]);
   }
-  return policyFromData(data, origin);
+  return { data, lineOf: (path) => lineAt(offsetOf(parsed.contents, path)) };
 }
 
-function explain(error: YAMLError, text: string): string {
-  if (text.trimStart().startsWith('```')) return 'Take out the ``` lines around the policy.';
-  if (error.code === 'MULTIPLE_DOCS') return 'A policy is one YAML document. Take out this "---".';
+function explain(error: YAMLError, text: string, what: string): string {
+  if (text.trimStart().startsWith('```')) return `Take out the \`\`\` lines around the ${what}.`;
+  if (error.code === 'MULTIPLE_DOCS') return `A ${what} is one YAML document. Take out this "---".`;
   return `${error.message}.`;
 }
 
