@@ -8,7 +8,8 @@ import { ALLOWED, bash, secretIn, signIn } from './support/service.mjs';
 
 const scratch = createScratch();
 Object.assign(process.env, scratch.env);
-const server = await startServer({ port: 0, cwd: scratch.cwd, logLevel: 'silent', trustProxy: 1 });
+const model = { script: ['Hello.'] };
+const server = await startServer({ port: 0, cwd: scratch.cwd, logLevel: 'silent', trustProxy: 1, model });
 const { admin, withKey } = await signIn(server);
 const nobody = admin.as(undefined);
 const document = (await admin.get('/v1/openapi.json')).body;
@@ -17,6 +18,10 @@ let count = 0;
 
 const raise = async (owner) => (await owner.post('/v1/authorize', bash(`rm ~/file-${count++}`))).body.approvalId;
 const ticketOf = async (owner) => (await owner.post('/v1/authorize', ALLOWED)).body.ticket;
+const ofTurn = (key) => async (owner) => ({
+  id: (await owner.post('/v1/chat', { input: 'Hi.' })).body[key],
+  owned: true,
+});
 const ofRequest = async (owner) => ({ id: await raise(owner), owned: true });
 
 /**
@@ -38,6 +43,13 @@ const SAMPLES = {
   doorFinish: async (owner) => ({ body: { door, ticket: await ticketOf(owner), ending: {} }, owned: true }),
   doorScreen: async (owner) => ({ body: { door, ticket: await ticketOf(owner), value: 'a' }, owned: true }),
   doorReport: () => ({ body: { door, call: ALLOWED } }),
+  chat: async (owner) => ({ body: { input: 'Hi.', session_id: (await ofTurn('session_id')(owner)).id }, owned: true }),
+  chatStream: (owner) => SAMPLES.chat(owner),
+  getTurn: ofTurn('turn_id'),
+  cancelTurn: ofTurn('turn_id'),
+  getSession: ofTurn('session_id'),
+  deleteSession: ofTurn('session_id'),
+  a2a: () => ({ body: { jsonrpc: '2.0', id: 1, method: 'ListTasks', params: {} } }),
   getApproval: ofRequest,
   approve: ofRequest,
   reject: ofRequest,
@@ -62,7 +74,10 @@ const refusal = (status, type) => ({ status, body: { error: { message: expect.an
 const API = ROUTES.filter(({ path }) => !path.includes('*'));
 
 it('leaves only these routes open', () => {
-  expect(API.filter(({ roles }) => roles === 'public').map(({ path }) => path)).toEqual(['/v1/health']);
+  expect(API.filter(({ roles }) => roles === 'public').map(({ path }) => path)).toEqual([
+    '/.well-known/agent-card.json',
+    '/v1/health',
+  ]);
 });
 
 describe.each(API)('$method $path', (route) => {
@@ -101,7 +116,7 @@ describe.each(API)('$method $path', (route) => {
     expect(await send(await withKey('dana', role))).toEqual(refusal(403, 'forbidden'));
   });
 
-  if (path.includes(':') || /^(complete|door(Admit|End|Finish|Screen))$/.test(name))
+  if (path.includes(':') || /^(chat|chatStream|complete|door(Admit|End|Finish|Screen))$/.test(name))
     it("keeps one user's ids from another", async () => {
       const expected = roles.includes('agent') ? refusal(404, 'not_found') : refusal(403, 'forbidden');
       expect(await send(await withKey('other', 'agent'))).toEqual(expected);

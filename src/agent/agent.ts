@@ -140,8 +140,8 @@ export class BoundedAgent implements Agent {
     const onEvent = (event: AgentEvent): void => {
       (async () => options.onEvent?.(event))().catch(() => {});
     };
-    const signals = [options.signal, this.#closing.signal];
-    let result = await drive(agent, state, { parent: enclosingCall()?.run, signals, input, onEvent });
+    const stops = { cancel: options.signal, signals: [this.#closing.signal] };
+    let result = await drive(agent, state, { parent: enclosingCall()?.run, ...stops, input, onEvent });
     try {
       if (result.stopReason === 'paused') await (await this.#savedRuns(user)).pause(state, this.#workspace);
       else if (input === undefined) await (await this.#savedRuns(user)).forget(runId);

@@ -12,6 +12,9 @@ import type { RunState } from './state.ts';
 
 type Args = Record<string, unknown>;
 
+/** What an agent needs of a gate. The service has no `gate` to give, and its pipeline changes with its policy. */
+export type AgentHost = Omit<OpenGate, 'gate'> & Partial<Pick<OpenGate, 'gate'>>;
+
 /** Any tool that the loop can call: ours, the user's or an MCP server's. None has a gate before it. */
 export interface LoopTool {
   name: string;
@@ -47,7 +50,7 @@ export interface ServerTools {
 /** MCP's client parts lie in a later layer, so they are passed in. */
 export type ConnectServers = (
   servers: Record<string, McpServerSettings>,
-  inside: OpenGate,
+  inside: AgentHost,
   log: (message: string) => void,
 ) => Promise<ServerTools>;
 
@@ -55,7 +58,7 @@ export type ConnectServers = (
 export interface Setup
   extends Pick<AgentDefinition, 'description' | 'instructions' | 'temperature' | 'maxOutputTokens'> {
   name: string;
-  inside: OpenGate;
+  inside: AgentHost;
   models: Model[];
   /** The models of the coherence check, if it is on. */
   checkers: Model[] | undefined;
@@ -84,6 +87,8 @@ export interface Run extends Equipped {
   meter: Meter;
   /** A nested run is held to what the user asked of the outermost one that checks. */
   coherence: { models: Model[]; asked: RunState } | undefined;
+  /** The signal of the outermost run, whose reason may be `HAND_OVER`. */
+  cancel: AbortSignal | undefined;
   onEvent(event: AgentEvent): void;
 }
 

@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { digestOf } from '../core/digest.ts';
 import { messageOf } from '../core/errors.ts';
-import type { OpenGate } from '../gate/create-gate.ts';
 import type { AgentEvent, AgentResult } from './api.ts';
 import { attemptCall, type Outcome, outcomeOf } from './calls.ts';
-import { type Equipped, emit, maskedArgs, type Run } from './context.ts';
+import { type AgentHost, type Equipped, emit, maskedArgs, type Run } from './context.ts';
 import { findLoop, type Trace } from './loops.ts';
 import { lowest, Meter, NO_USAGE, Stop, unlessAborted } from './meter.ts';
 import { resultOf } from './result.ts';
-import { approvalIdsOf, type Call, type RunState, type Turn } from './state.ts';
+import { approvalIdsOf, type Call, HAND_OVER, type RunState, type Turn } from './state.ts';
 import { DELEGATE_TOOL } from './tools.ts';
 import { takeTurn } from './turn.ts';
 
@@ -19,6 +18,7 @@ const LOG_REFERENCE = /, under [\da-f]{8}\.$/;
 export interface Driving {
   parent?: Run | undefined;
   signals?: (AbortSignal | undefined)[];
+  cancel?: AbortSignal | undefined;
   /** The user's message, for a run that has not begun. */
   input?: string;
   onEvent(event: AgentEvent): void;
@@ -28,7 +28,7 @@ export interface Driving {
 export async function drive(
   agent: Equipped,
   state: RunState,
-  { parent, signals = [], input, onEvent }: Driving,
+  { parent, signals = [], cancel, input, onEvent }: Driving,
 ): Promise<AgentResult> {
   const { setup } = agent;
   state.limits = lowest(state.limits, setup.budget);
@@ -36,13 +36,14 @@ export async function drive(
     ...agent,
     tools: agent.tools.filter((tool) => tool.isOffered?.(state.user) ?? true),
     state,
-    meter: new Meter(state.limits, state.usage, parent?.meter, signals),
+    meter: new Meter(state.limits, state.usage, parent?.meter, [cancel, ...signals]),
     coherence: parent?.coherence ?? (setup.checkers && { models: setup.checkers, asked: state }),
+    cancel,
     onEvent,
   };
   emit(run, { type: 'start' });
   const stop = await loop(run, input).catch((error) => {
-    if (error instanceof Stop) return error;
+    if (error instanceof Stop) return handedOver(run, error) ?? error;
     setup.log(`The run ${state.runId} failed: ${messageOf(error)}`);
     return new Stop('error', 'The run failed. The log has the cause.');
   });
@@ -52,11 +53,18 @@ export async function drive(
   return resultOf(setup, state, stop);
 }
 
+/** A reply that was cut is asked for again. A tool that was cut has its answer, and does not run again. */
+function handedOver({ state, cancel }: Run, { reason }: Stop): Stop | undefined {
+  if (reason !== 'cancelled' || cancel?.reason !== HAND_OVER || state.input === undefined) return undefined;
+  if (state.turns.at(-1)?.calls.length === 0) state.turns.pop();
+  return new Stop('paused', 'The run waits for another process to take it on.');
+}
+
 async function loop(run: Run, input: string | undefined): Promise<Stop> {
   const { state, setup, meter } = run;
   meter.throwIfStopped();
   if (input !== undefined) {
-    const { action, text } = await unlessAborted(setup.inside.gate.guardrails.check('input', input), meter.signal);
+    const { action, text } = await unlessAborted(setup.inside.pipeline.guardrails.check('input', input), meter.signal);
     if (action === 'block') return new Stop('blocked', text);
     state.input = text;
   }
@@ -122,7 +130,7 @@ async function delegate(run: Run, call: Call, admitted: Outcome): Promise<Outcom
     input: admitted.result,
     turns: [],
   };
-  const result = await drive(agent, state, { parent: run, onEvent: run.onEvent });
+  const result = await drive(agent, state, { parent: run, cancel: run.cancel, onEvent: run.onEvent });
   run.onEvent({ runId: state.runId, agent: name, type: 'end', result });
   const { stopReason, reason, output } = result;
   call.nested = stopReason === 'paused' ? state : undefined;
@@ -152,7 +160,7 @@ async function abandon({ setup, state }: Run, stop: Stop): Promise<void> {
 }
 
 /** A rejection waits for the next such call, which would be a later run's, so it is claimed here. */
-async function withdraw({ pipeline, store }: OpenGate, id: string): Promise<void> {
+async function withdraw({ pipeline, store }: AgentHost, id: string): Promise<void> {
   await pipeline.answer(id, { approved: false, by: 'agent', reason: 'The run that asked for it has ended.' });
   const { approvals } = await store();
   const { digest, request } = (await approvals.find(id)) ?? {};

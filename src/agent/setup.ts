@@ -7,7 +7,7 @@ import type { Policy } from '../policy/policy.ts';
 import { suggestion } from '../policy/problem.ts';
 import { type AgentDefinition, DEFAULT_AGENT, DEFAULT_BUDGET } from '../policy/sections/agent.ts';
 import type { Agent, AgentModel, AgentOptions } from './api.ts';
-import type { ConnectServers, Setup } from './context.ts';
+import type { AgentHost, ConnectServers, Setup } from './context.ts';
 import { Environment } from './environment.ts';
 import { ReplyCache } from './models/cache.ts';
 import { isModelObject, type Model, openModel } from './models/open-model.ts';
@@ -15,6 +15,17 @@ import { checkNames, delegateTool, openTools } from './tools.ts';
 
 const REPEATS = 3;
 const LOG_CHARS = 2000;
+
+/** Ending a run asks nothing of a model or a tool, so it needs no key. */
+export const FOR_CANCELLING = {
+  model: { script: [''] },
+  fallback: [],
+  tools: [],
+  delegates: [],
+  coherence: false,
+  cache: false,
+  envFile: false,
+} satisfies Partial<AgentOptions>;
 
 export const SETUPS = new WeakMap<Agent, Setup>();
 
@@ -31,8 +42,16 @@ export function checkedSettings(settings: object): AgentDefinition {
 
 export async function openSetup(options: AgentOptions, connect: ConnectServers): Promise<Setup> {
   if (!isRecord(options)) throw new SallyportError('usage', 'createAgent takes { gate, … }.');
+  const { gate, ...settings } = options;
+  return openSetupIn(insideOf(gate), settings, connect);
+}
+
+export async function openSetupIn(
+  inside: AgentHost,
+  options: Omit<AgentOptions, 'gate'>,
+  connect: ConnectServers,
+): Promise<Setup> {
   const {
-    gate,
     name = DEFAULT_AGENT,
     envFile,
     log: ownLog,
@@ -43,7 +62,6 @@ export async function openSetup(options: AgentOptions, connect: ConnectServers):
     coherence,
     ...plain
   } = options;
-  const inside = insideOf(gate);
   const { policy } = inside;
   const agents = policy.document.agents ?? {};
   const defined = Object.hasOwn(agents, name) ? (agents[name] ?? {}) : {};
@@ -76,7 +94,7 @@ export async function openSetup(options: AgentOptions, connect: ConnectServers):
   for (const delegate of delegates ?? defined.delegates ?? []) {
     const isNamed = typeof delegate === 'string';
     const setup = isNamed
-      ? await openSetup({ gate, name: delegate, envFile, log: ownLog }, connect)
+      ? await openSetupIn(inside, { name: delegate, envFile, log: ownLog }, connect)
       : SETUPS.get(delegate);
     if (setup?.inside !== inside)
       throw new SallyportError('usage', 'A delegate is a name, or an agent on the same gate.');

@@ -6,6 +6,10 @@ import type { Trace } from './loops.ts';
 import type { Echo, Reply } from './models/reply.ts';
 
 const KIND = 'run/1';
+const KEPT_MS = 30 * 24 * 3_600_000;
+
+/** As the reason of a run's signal, it pauses the run where it is, for another process to resume. */
+export const HAND_OVER = Symbol('hand over');
 
 export interface Call {
   /** The model's id for it. */
@@ -51,6 +55,8 @@ export interface SavedRun {
   status: 'paused' | 'taken';
   workspace: string | undefined;
   state: RunState;
+  /** In milliseconds since 1970. */
+  savedAt?: number;
 }
 
 export function approvalIdsOf({ turns }: RunState): string[] {
@@ -58,6 +64,17 @@ export function approvalIdsOf({ turns }: RunState): string[] {
   return [
     ...new Set(waiting.flatMap(({ nested, approvalId }) => (nested ? approvalIdsOf(nested) : (approvalId ?? [])))),
   ];
+}
+
+/** Drops the runs that nobody came back for. One that has no date gets today's. */
+export async function sweepRuns(documents: DocumentStore): Promise<void> {
+  for await (const { user, key, value, revision } of documents.scan(KIND)) {
+    const saved = value as SavedRun;
+    const at = { kind: KIND, user, key };
+    if (saved.savedAt === undefined) await documents.put(at, { ...saved, savedAt: Date.now() }, revision);
+    else if (saved.savedAt < Date.now() - KEPT_MS) await documents.delete(at);
+    else return;
+  }
 }
 
 /** One user's paused runs. */
@@ -84,7 +101,11 @@ export class SavedRuns {
   /** Of callers that race, one gets the run. */
   async take({ revision, ...saved }: SavedRun & { revision: number }): Promise<void> {
     const key = this.#key(saved.state.runId);
-    if (saved.status === 'paused' && (await this.#documents.put(key, { ...saved, status: 'taken' }, revision))) return;
+    if (
+      saved.status === 'paused' &&
+      (await this.#documents.put(key, { ...saved, status: 'taken', savedAt: Date.now() }, revision))
+    )
+      return;
     throw new SallyportError(
       'usage',
       'Another caller has resumed this run. If its process died, the audit record shows which calls ran.',
@@ -92,7 +113,10 @@ export class SavedRuns {
   }
 
   async pause(state: RunState, workspace: string | undefined): Promise<void> {
-    await this.#documents.put(this.#key(state.runId), { status: 'paused', workspace, state } satisfies SavedRun);
+    const saved: SavedRun = { status: 'paused', workspace, state, savedAt: Date.now() };
+    await this.#documents.put(this.#key(state.runId), saved);
+    // The next pause tries again.
+    await sweepRuns(this.#documents).catch(() => {});
   }
 
   async forget(runId: string): Promise<void> {

@@ -1,12 +1,11 @@
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { isRecord } from '../core/text.ts';
-import type { OpenGate } from '../gate/create-gate.ts';
 import { chosenTools, isOffered } from '../tools/choose.ts';
 import type { Tool } from '../tools/tool.ts';
 import { insideTool } from '../tools/toolbox.ts';
 import { openToolsets } from '../tools/toolsets.ts';
 import type { AgentTool } from './api.ts';
-import type { LoopTool, Setup } from './context.ts';
+import type { AgentHost, LoopTool, Setup } from './context.ts';
 
 /** The presets know this name: it has no effect of its own. */
 export const DELEGATE_TOOL = 'invoke_agent';
@@ -22,7 +21,7 @@ type Validated = { value?: unknown; issues?: { message: string; path?: (Property
 
 export async function openTools(
   given: (string | AgentTool)[],
-  inside: OpenGate,
+  inside: AgentHost,
 ): Promise<{ tools: LoopTool[]; close(): Promise<void> }> {
   const globs = given.filter((tool) => typeof tool === 'string');
   const named = await Promise.all(
@@ -34,16 +33,16 @@ export async function openTools(
   return { tools: [...named, ...others.map((tool) => builtInTool(tool, inside))], close };
 }
 
-function builtInTool(tool: Tool, { policy }: OpenGate): LoopTool {
+function builtInTool(tool: Tool, inside: AgentHost): LoopTool {
   return {
     ...tool,
     execute: (args, context) => tool.execute(args, context),
-    isOffered: (user) => isOffered(tool, policy, user),
-    route: async () => ({ cwd: policy.places.layout.workspace[0], hides: 'folders' }),
+    isOffered: (user) => isOffered(tool, inside.policy, user),
+    route: async () => ({ cwd: inside.policy.places.layout.workspace[0], hides: 'folders' }),
   };
 }
 
-async function givenTool(tool: AgentTool, inside: OpenGate): Promise<LoopTool> {
+async function givenTool(tool: AgentTool, inside: AgentHost): Promise<LoopTool> {
   const { name, description = '', inputSchema, readOnly } = tool ?? {};
   if (typeof tool?.execute !== 'function' || typeof name !== 'string' || typeof inputSchema !== 'object')
     throw new SallyportError('usage', 'A tool is a name, or { name, description, inputSchema, execute }.');

@@ -9,7 +9,7 @@ import type { ScriptedTurn } from '../policy/sections/agent.ts';
 import { liveOutput, summaryOf } from './run-output.ts';
 import { paint, print, printJson } from './terminal.ts';
 
-const calling = (when: string, tool: string, args: Record<string, unknown>): ScriptedTurn => ({
+export const calling = (when: string, tool: string, args: Record<string, unknown>): ScriptedTurn => ({
   when,
   calls: [{ tool, args }],
 });
@@ -25,7 +25,7 @@ const SCRIPT: ScriptedTurn[] = [
 ];
 
 /** It sends nothing. No rule names it, so the gate holds it for review. */
-const SEND_REPORT: AgentTool = {
+export const SEND_REPORT: AgentTool = {
   name: 'send_report',
   description: 'Pretends to send the report.',
   inputSchema: { type: 'object', properties: { to: { type: 'string' } }, required: ['to'] },

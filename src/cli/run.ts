@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { AgentOptions, AgentResult } from '../agent/api.ts';
+import { FOR_CANCELLING } from '../agent/setup.ts';
 import { approvalIdsOf, SavedRuns } from '../agent/state.ts';
 import { createAgent } from '../agent.ts';
 import { SallyportError } from '../core/errors.ts';
@@ -66,8 +67,7 @@ export async function run(words: string[], flags: RunFlags): Promise<number> {
 }
 
 function agentOptions({ gate, policy }: OpenGate, name: string, flags: RunFlags): AgentOptions {
-  // Ending a run asks nothing of a model or a tool, so it needs no key.
-  if (flags.cancel) return { gate, name, ...NOTHING };
+  if (flags.cancel) return { gate, name, ...FOR_CANCELLING };
   const { model: written, baseUrl, envFile } = flags;
   if (baseUrl !== undefined && written === undefined)
     throw new SallyportError('usage', '--base-url goes with --model.');
@@ -97,16 +97,6 @@ function agentOptions({ gate, policy }: OpenGate, name: string, flags: RunFlags)
     budget: Object.fromEntries(budget),
   };
 }
-
-const NOTHING = {
-  model: { script: [''] },
-  fallback: [],
-  tools: [],
-  delegates: [],
-  coherence: false,
-  cache: false,
-  envFile: false,
-} satisfies Partial<AgentOptions>;
 
 async function readTask(): Promise<string> {
   const chunks: Buffer[] = [];

@@ -9,6 +9,8 @@ const number = (text: string): number => (/^\d+$/.test(text) ? Number(text) : Nu
 export function declareServeCommands(program: Command): void {
   define(program, 'serve', 'Run the gate as an HTTP service, for a team.', [
     'serve',
+    'serve --model ollama:qwen3',
+    'serve --model scripted',
     'serve --host 0.0.0.0 --url https://gate.example.com --trust-proxy 1 --store postgres://db/sallyport',
   ])
     .option('--port <number>', 'the port, or 0 for any free one', number, DEFAULT_PORT)
@@ -18,6 +20,10 @@ export function declareServeCommands(program: Command): void {
     .option('--allow-host <name...>', 'more names that the Host header may give')
     .option('--trust-proxy <count>', 'how many reverse proxies stand in front', number)
     .option('--rate-limit <count>', 'requests a second for each key, or 0 for no limit', number)
+    .option('--model <provider:name>', 'the model of the chat and A2A routes, or "scripted" to try them without one')
+    .option('--base-url <url>', "the model's address")
+    .option('--tools <globs>', "the agent's tools, with commas between. Files are shared by all users.")
+    .option('--env-file <file>', "a file of the model's key and address that you trust")
     .option('--log-level <level>', 'debug, info, warn, error or silent', 'info')
     .option('--unsafe-no-auth', 'ask for no key: whoever can reach the port can approve any call')
     .addOption(json())

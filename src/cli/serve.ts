@@ -1,10 +1,14 @@
 import { LINK_HOURS } from '../doors/http/keys.ts';
 import type { ServerOptions } from '../doors/http/options.ts';
 import { startServer } from '../doors/http/server.ts';
+import { type AgentFlags, agentChoices, SCRIPTED_NOTE } from './serve-agent.ts';
 import { paint, print } from './terminal.ts';
 
-export async function serve(options: ServerOptions & { allowHost?: string[]; json?: boolean }): Promise<number> {
-  const server = await startServer({ ...options, allowedHosts: options.allowHost });
+type Flags = Omit<ServerOptions, keyof AgentFlags> & AgentFlags & { allowHost?: string[]; json?: boolean };
+
+export async function serve(options: Flags): Promise<number> {
+  const { model, tools } = agentChoices(options);
+  const server = await startServer({ ...options, model, tools, allowedHosts: options.allowHost });
   const told = new Promise<void>((resolve) => {
     const stop = (): void => {
       // A second signal ends the process at once.
@@ -19,6 +23,7 @@ export async function serve(options: ServerOptions & { allowHost?: string[]; jso
   if (options.json) print(JSON.stringify({ url, signInLink }));
   else {
     print(`Sallyport is listening on ${paint('bold', url)}`);
+    if (options.model === 'scripted') print(SCRIPTED_NOTE);
     if (signInLink) {
       print(`Sign in as the admin with this link. It works once, within ${LINK_HOURS} hours:\n  ${signInLink}`);
       print('Make a key for an agent with: sallyport keys create NAME');

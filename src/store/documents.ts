@@ -13,6 +13,10 @@ export interface StoredDocument {
   revision: number;
 }
 
+export interface ScannedDocument extends StoredDocument {
+  user: string;
+}
+
 /** JSON that belongs to one user, such as a memory or a paused run. Writes are flushed, and retention does not touch it. */
 export interface DocumentStore {
   get(key: DocumentKey): Promise<StoredDocument | undefined>;
@@ -20,5 +24,7 @@ export interface DocumentStore {
   put(key: DocumentKey, value: unknown, ifRevision?: number): Promise<boolean>;
   /** Most recently written first. */
   list(kind: string, user: string, limit: number): Promise<StoredDocument[]>;
+  /** Every user's, least recently written first. One that is written meanwhile may come twice. */
+  scan(kind: string): AsyncIterable<ScannedDocument>;
   delete(key: DocumentKey): Promise<boolean>;
 }

@@ -1,9 +1,11 @@
-import type { DocumentKey, DocumentStore, StoredDocument } from './documents.ts';
+import type { DocumentKey, DocumentStore, ScannedDocument, StoredDocument } from './documents.ts';
 import { all, type Database, get, insert, lock, run } from './steps.ts';
 
 const AT_KEY = 'kind = ? AND "user" = ? AND key = ?';
+const SCAN_PAGE = 50;
 
 type Row = StoredDocument & { value: string };
+type ScannedRow = Row & { id: number; user: string };
 
 const fromRow = ({ key, value, revision }: Row): StoredDocument => ({ key, value: JSON.parse(value), revision });
 
@@ -39,6 +41,17 @@ export class SqlDocuments implements DocumentStore {
   async list(kind: string, user: string, limit: number): Promise<StoredDocument[]> {
     const sql = 'SELECT * FROM documents WHERE kind = ? AND "user" = ? ORDER BY id DESC LIMIT ?';
     return (await this.#db.read(all<Row>(sql, kind, user, limit))).map(fromRow);
+  }
+
+  async *scan(kind: string): AsyncIterable<ScannedDocument> {
+    // Sorting ids alone keeps large values out of the sort.
+    const sql = `SELECT * FROM documents
+      WHERE id IN (SELECT id FROM documents WHERE kind = ? AND id > ? ORDER BY id LIMIT ?) ORDER BY id`;
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const rows: ScannedRow[] = await this.#db.read(all<ScannedRow>(sql, kind, after, SCAN_PAGE));
+      for (const row of rows) yield { ...fromRow(row), user: row.user };
+      after = rows[SCAN_PAGE - 1]?.id;
+    }
   }
 
   delete({ kind, user, key }: DocumentKey): Promise<boolean> {

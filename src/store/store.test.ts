@@ -77,6 +77,17 @@ describe.for(engines())('a store on $engine', ({ skip, place }) => {
     expect([await documents.delete(at('a')), await documents.get(at('a'))]).toEqual([true, undefined]);
   });
 
+  test("scans every user's documents of one kind, least recently written first", async () => {
+    const { documents } = await fresh();
+    const at = (n, kind = 'note/1') => ({ kind, user: `user-${n % 3}`, key: `${n}` });
+    const numbers = Array.from({ length: 60 }, (_, n) => n);
+    for (const n of [...numbers, 0]) await documents.put(at(n), n);
+    await documents.put(at(1, 'other/1'), 'other');
+    const seen = [];
+    for await (const { user, value } of documents.scan('note/1')) seen.push([user, value]);
+    expect(seen).toEqual([...numbers.slice(1), 0].map((n) => [at(n).user, n]));
+  });
+
   test('in any order of events, each start takes its own live approval for that digest', async () => {
     let [now, run] = [0, 0];
     const store = await fresh({ now: () => new Date(now) });

@@ -32,8 +32,8 @@ export function clientOf(url, key, agent = new Agent({ keepAlive: true })) {
     return { status, headers, body: headers['content-type']?.includes('json') && text ? JSON.parse(text) : text };
   }
   /** Collects server-sent events until the stream ends. */
-  async function events(path, headers) {
-    const response = await open('GET', path, undefined, headers);
+  async function events(path, headers, body) {
+    const response = await open(body ? 'POST' : 'GET', path, body, headers);
     const stream = { status: response.statusCode, seen: [], ended: false, close: () => response.destroy() };
     let event = {};
     const lines = createInterface(response).on('error', () => {});

@@ -1,3 +1,4 @@
+import type { AgentModel, AgentTool } from '../../agent/api.ts';
 import { SallyportError } from '../../core/errors.ts';
 import type { PolicyDocument } from '../../policy/document.ts';
 
@@ -25,6 +26,12 @@ export interface ServerOptions {
   rateLimit?: number | undefined;
   /** Makes whoever can reach the port an admin, who can approve any call. */
   unsafeNoAuth?: boolean | undefined;
+  /** The model of the agent `default`, in place of the policy's. */
+  model?: AgentModel | undefined;
+  /** That agent's tools, in place of the policy's. With only a `model`, it has those that keep users' data apart. */
+  tools?: (string | AgentTool)[] | undefined;
+  /** A file of the models' keys that you trust, or `false` for none. The default is `.env` in the workspace. */
+  envFile?: string | false | undefined;
   /** Of the JSON lines on standard error. By default, `info`. */
   logLevel?: (typeof LOG_LEVELS)[number] | undefined;
 }

@@ -54,10 +54,11 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   const stopping = new AbortController();
   const http = createServer({ requestTimeout: HTTP_LIMITS.bodySeconds * 1000, keepAliveTimeout: KEEP_ALIVE_MS });
   const chores: NodeJS.Timeout[] = [];
+  let chat: Service['chat'] | undefined;
   const stop = async (): Promise<void> => {
     chores.forEach(clearInterval);
     stopping.abort();
-    await drain(http);
+    await Promise.all([drain(http), chat?.close()]);
     await store.close();
   };
 
@@ -69,8 +70,10 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     };
     const policy = await ServedPolicy.open({ request, machine, store, log, metrics });
     const authenticates = options.unsafeNoAuth !== true;
-    const parts = { routes: ROUTES, store, policy, machine, cwd, log, metrics, authenticates };
+    const parts = { routes: ROUTES, store, policy, machine, cwd, log, metrics, authenticates, agent: options };
     const service = createService(parts, stopping.signal);
+    chat = service.chat;
+    await chat.agents.checkChoices();
     const { fetch } = createApp(service, site, rateLimit);
     http.on('request', getRequestListener(fetch, { overrideGlobalObjects: false, errorHandler: unreadable }));
     await once(http.listen(port, host), 'listening').catch((error) => {
@@ -87,6 +90,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
       setInterval(() => policy.follow(), POLICY_POLL_MS),
       setInterval(index, INDEX_EVERY_MS),
     );
+    chat.upkeep.start();
     announce(service, url, isLoopback(bound.address));
     let stopped: Promise<void> | undefined;
     const close = (): Promise<void> => {

@@ -4,6 +4,8 @@ import { digestOf } from '../../core/digest.ts';
 import type { Pipeline } from '../../gate/gate.ts';
 import type { Machine } from '../../gate/machine.ts';
 import type { Store } from '../../store/store.ts';
+import type { AgentChoices } from '../chat/agents.ts';
+import { Chat } from '../chat/chat.ts';
 import { Authenticator } from './authentication.ts';
 import { Feed } from './feed.ts';
 import { Keys } from './keys.ts';
@@ -27,6 +29,7 @@ export interface ServiceParts {
   metrics: Metrics;
   /** False if it runs without authentication. */
   authenticates: boolean;
+  agent: AgentChoices;
 }
 
 export interface Service extends ServiceParts {
@@ -37,6 +40,7 @@ export interface Service extends ServiceParts {
   keys: Keys;
   authenticator: Authenticator;
   feed: Feed;
+  chat: Chat;
   /** Of the policy now in force, so do not keep it beyond a request. */
   readonly pipeline: Pipeline;
   /** Aborts when the service begins to stop. */
@@ -60,13 +64,14 @@ export function createService(parts: ServiceParts, stopping: AbortSignal): Servi
     return isUp;
   });
   setMaxListeners(0, stopping);
-  return {
+  const service: Service = {
     ...parts,
     url: '',
     isLocal: false,
     keys,
     authenticator: new Authenticator(keys),
     feed: new Feed(store.audit),
+    chat: new Chat({ ...parts, stopping, url: () => service.url }),
     get pipeline() {
       return policy.pipeline;
     },
@@ -74,6 +79,7 @@ export function createService(parts: ServiceParts, stopping: AbortSignal): Servi
     isStoreUp: () => probe.get(''),
     defaultSession: (user) => sessions.get(user),
   };
+  return service;
 }
 
 function answers(store: Store): Promise<boolean> {

@@ -1,9 +1,8 @@
 /** MCP servers' tools for Sallyport's own agent. They are judged, pinned and screened as the proxy's are. */
 import { resolve } from 'node:path';
-import type { ConnectServers, LoopTool, ServerTools } from '../../agent/context.ts';
+import type { AgentHost, ConnectServers, LoopTool, ServerTools } from '../../agent/context.ts';
 import { digestOf } from '../../core/digest.ts';
 import { messageOf, SallyportError } from '../../core/errors.ts';
-import type { OpenGate } from '../../gate/create-gate.ts';
 import { bindingOf } from '../../policy/bind.ts';
 import { forServer, SERVER_SEPARATOR } from '../../policy/for-server.ts';
 import { ToolError } from '../../tools/tool.ts';
@@ -42,7 +41,7 @@ export const connectServers: ConnectServers = async (servers, inside, log) => {
   };
 };
 
-async function connectServer(server: string, given: ServerSpec, inside: OpenGate): Promise<ServerTools> {
+async function connectServer(server: string, given: ServerSpec, inside: AgentHost): Promise<ServerTools> {
   const {
     workspace: [workspace = process.cwd()],
     home,

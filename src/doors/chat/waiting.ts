@@ -1,0 +1,58 @@
+import type { AgentEvent } from '../../agent/api.ts';
+import { Queue } from '../../agent/queue.ts';
+import { unauthorized } from '../http/authentication.ts';
+import { HTTP_LIMITS } from '../http/limits.ts';
+import type { RouteRequest } from '../http/route.ts';
+import type { Opening } from './chat.ts';
+import { isOpen, type Turn, type TurnKey } from './turn.ts';
+
+export async function checkKey({ isStillAllowed }: RouteRequest): Promise<void> {
+  if (!(await isStillAllowed())) throw unauthorized('This key is revoked or expired.');
+}
+
+/** The turn once `isReady`, or else as it is when the time is up, the caller has left or the service is stopping. */
+export async function waitFor(
+  request: RouteRequest,
+  key: TurnKey,
+  isReady: (turn: Turn) => boolean,
+  seconds = Number.POSITIVE_INFINITY,
+): Promise<Turn> {
+  const { chat, stopping } = request.service;
+  const deadline = performance.now() + seconds * 1000;
+  for await (const turn of chat.watch(key, request.signal())) {
+    await checkKey(request);
+    if (isReady(turn) || performance.now() >= deadline) return turn;
+  }
+  // A stopping replica finishes its own turns, or hands them over.
+  if (stopping.aborted) await chat.worker.storedOf(key);
+  return chat.find(key);
+}
+
+/** Answers when the turn has really stopped, which for one whose replica has died is when its lease ends. */
+export async function cancelTurn(request: RouteRequest, key: TurnKey): Promise<Turn> {
+  await request.service.chat.cancel(key);
+  return waitFor(request, key, (turn) => !isOpen(turn), HTTP_LIMITS.waitSeconds);
+}
+
+/** Starts a turn, and gives the events of its run, apart from its delegates', until its end or pause is stored. */
+export async function startWithEvents(
+  request: RouteRequest,
+  opening: Opening,
+): Promise<{ turn: Turn; events: AsyncIterable<AgentEvent> }> {
+  const queue = new Queue<AgentEvent>();
+  let runId: string | undefined;
+  const onEvent = (event: AgentEvent): void => {
+    runId ??= event.runId;
+    if (event.runId === runId) queue.push(event);
+  };
+  const { turn, stored } = await request.service.chat.start({ ...opening, onEvent });
+  void stored.then(() => queue.end());
+  request.context.env.outgoing.on('close', () => queue.end());
+  async function* events(): AsyncIterable<AgentEvent> {
+    for await (const event of queue) {
+      await checkKey(request);
+      yield event;
+    }
+  }
+  return { turn, events: events() };
+}
