@@ -62,10 +62,10 @@ describe.skipIf(skip)(`agents on two replicas${skip ? ` (${skip})` : ''}`, () =>
     const { clients, database, hung } = await twoReplicas();
     const { seen } = await clients[0].events('/v1/chat/stream', {}, { input: 'hang' });
     const { release } = await hung('hang');
-    await database.stop();
+    await database.crash();
     release('on');
     await soon(async () => expect((await clients[0].get('/v1/health')).status).toBe(503));
-    await database.start();
+    await database.restart();
     const turn = async () => (await clients[1].get(`/v1/turns/${seen[0].data.turn_id}`)).body;
     await soon(async () => expect(await turn()).toMatchObject({ status: 'done' }));
   });

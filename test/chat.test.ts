@@ -171,8 +171,8 @@ describe('a review', () => {
   it('that nobody answers ends the turn', async () => {
     const { ada } = await another();
     const turn = await chat(ada, 'send late');
-    const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 2 * 24 * 3_600_000);
-    onTestFinished(() => clock.mockRestore());
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 2 * 24 * 3_600_000 });
+    onTestFinished(() => void vi.useRealTimers());
     expect(await ended(ada, turn)).toMatchObject({ status: 'failed', failure: 'review_expired' });
   });
 });

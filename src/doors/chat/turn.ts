@@ -89,7 +89,7 @@ export function fitted(messages: AgentMessage[]): AgentMessage[] {
     const share = Math.max(1, Math.floor(room / (sizes.length - index)));
     if (size > share)
       return messages.map((each) =>
-        each.role === 'tool' ? { ...each, content: truncate(each.content, share) } : each,
+        each.role === 'tool' ? { ...each, content: truncate(each.content, share - 1) } : each,
       );
     room -= size;
   }
