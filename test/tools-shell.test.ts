@@ -222,6 +222,24 @@ describe.skipIf(!HAS_SANDBOX && !process.env.CI)('in the sandbox (needs a bubble
     });
   });
 
+  test('settings that a command creates are set aside, and a link among them is not followed', async () => {
+    const { sh, cwd, home, write } = await shellIn({ sandbox: 'required' }, REPORT);
+    write('.github/workflows/ci.yml', 'kept');
+    write(`${home}/other/mcp.json`, 'kept');
+    const { setAside } = await sh(`mkdir .claude .github/hooks .cache; ln -s ~/other .vscode
+      touch .claude/settings.json .github/hooks/a.json .mcp.json .cache/a sallyport.json; chmod 111 .github; chmod 555 .`);
+    expect(setAside).toEqual(
+      ['.claude/settings.json', '.github/hooks', '.mcp.json', '.vscode', 'sallyport.json'].map((path) =>
+        expect.stringMatching(`^${path}\\.\\w+\\.held$`),
+      ),
+    );
+    const exists = (path) => existsSync(`${cwd}/${path}`);
+    expect(['.claude/settings.json', '.mcp.json', '.vscode', 'sallyport.json'].filter(exists)).toEqual([]);
+    expect([...setAside.slice(0, 3), '.cache/a', '.github/workflows/ci.yml'].every(exists)).toBe(true);
+    expect(existsSync(`${home}/other/mcp.json`)).toBe(true);
+    expect(await sh('mkdir sub && cd sub && git init -q')).not.toHaveProperty('setAside');
+  });
+
   test('ordinary work succeeds', async () => {
     const { sh, git, write } = await shellIn({ sandbox: 'required', readable: ['src/test.key'] }, REPORT);
     write('src/test.key', 'A fixture');

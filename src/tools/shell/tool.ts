@@ -8,12 +8,15 @@ import { explained, firstRoot, inFolder, locate } from '../files/workspace.ts';
 import { ToolError, type Toolset } from '../tool.ts';
 import type { ToolHost } from '../toolsets.ts';
 import { Turns } from '../turns.ts';
+import { watchSettings } from './new-settings.ts';
 import { runProcess } from './process.ts';
 import { expectAllowed, findProgram, programFolders } from './programs.ts';
 import { findBubblewrap, sandboxOptions } from './sandbox.ts';
 
 /** Linux takes 128 KB in one argument. */
 const COMMAND_BYTES = 120_000;
+const LISTED_FILES = 20;
+const SET_ASIDE = "A command may not create a policy, an agent's settings or hooks, so these were renamed.";
 
 /** A running command could swap a folder for a link while the next one's sandbox is being laid out. */
 const COMMANDS = new Turns();
@@ -54,6 +57,8 @@ export function shellTools(host: ToolHost): Toolset {
     if (!bash) throw new ToolError('no-shell', 'Bash is not installed.');
     const shell: [string, ...string[]] = [bash, '--noprofile', '--norc', '-c', '--', command, 'bash'];
     const options = sandbox && (await sandboxOptions(policy, settings, place.path, signal));
+    const setNewAside = sandbox ? await watchSettings(policy.places) : undefined;
+    let setAside: string[] = [];
     const { exitCode, timedOut, stdout, stderr } = await runProcess({
       argv: sandbox ? [sandbox, '--args', '3', '--', ...shell] : shell,
       options: options ? `${options.join('\0')}\0` : undefined,
@@ -62,6 +67,8 @@ export function shellTools(host: ToolHost): Toolset {
       timeoutSeconds: Math.min(timeoutSeconds ?? settings.timeoutSeconds, settings.timeoutSeconds),
       room,
       signal,
+    }).finally(async () => {
+      setAside = (await setNewAside?.()) ?? [];
     });
     const errorRoom = Math.min(stderr.length, Math.max(Math.floor(room / 2), room - stdout.length));
     return {
@@ -69,6 +76,7 @@ export function shellTools(host: ToolHost): Toolset {
       stdout: await stdout.text(policy, room - errorRoom),
       stderr: await stderr.text(policy, errorRoom),
       sandboxed: sandbox !== undefined,
+      ...(setAside.length > 0 && { setAside: setAside.slice(0, LISTED_FILES), note: SET_ASIDE }),
       ...(timedOut && { timedOut }),
       ...(stdout.length + stderr.length > room && { truncated: true }),
     };
