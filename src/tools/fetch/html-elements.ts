@@ -38,8 +38,9 @@ const IMPLIED = new Map(
     { ends: ['a'], shields: ['td'] },
   ].flatMap((implied) => implied.ends.map((name): [string, Implied] => [name, implied])),
 );
-/** Deeper elements become siblings, as they do in browsers. */
+/** A deeper element is given as an empty one, followed by its content, which it can still hide. */
 const MOST_DEPTH = 256;
+const NO_ATTRIBUTES = new Map<string, string>();
 
 function hidesItself(name: string, attributes: Map<string, string>): boolean {
   if (attributes.size === 0) return NOT_SHOWN.has(name);
@@ -52,40 +53,42 @@ function hidesItself(name: string, attributes: Map<string, string>): boolean {
   );
 }
 
-/** Tells the elements of a page in order, each with its end, whether or not the page wrote one. */
-export function readElements(html: string, tell: (event: HtmlEvent) => void): void {
+/** The elements of a page in order, each with its end, whether or not the page wrote one. */
+export function* htmlEvents(html: string): Generator<HtmlEvent> {
   const open: HtmlElement[] = [];
   /** Where in `open` each name stands, so that no tag searches it. */
   const depths = new Map<string, number[]>();
   const deepest = (name: string): number => depths.get(name)?.at(-1) ?? -1;
-  function closeFrom(depth: number): void {
+  function* closeFrom(depth: number): Generator<HtmlEvent> {
     for (let element = open.at(-1); element && depth >= 0 && open.length > depth; element = open.at(-1)) {
       open.pop();
       depths.get(element.name)?.pop();
-      tell({ kind: 'end', element });
+      if (open.length < MOST_DEPTH) yield { kind: 'end', element };
     }
   }
-  function closeImplied({ ends, shields }: Implied): void {
+  function closeImplied({ ends, shields }: Implied): Generator<HtmlEvent> {
     const depth = Math.max(...ends.map(deepest));
-    if (depth >= 0 && shields.every((shield) => deepest(shield) < depth)) closeFrom(depth);
+    return closeFrom(depth >= 0 && shields.every((shield) => deepest(shield) < depth) ? depth : -1);
   }
   for (const token of htmlTokens(html)) {
-    if (token.kind === 'text') tell({ kind: 'text', text: token.text, element: open.at(-1) });
-    else if (token.kind === 'close') closeFrom(deepest(token.name));
+    if (token.kind === 'text') yield { kind: 'text', text: token.text, element: open.at(-1) };
+    else if (token.kind === 'close') yield* closeFrom(deepest(token.name));
     else {
       const { name, attributes } = token;
       const implied = IMPLIED.get(name);
-      if (PARAGRAPHS.has(name) || LINES.has(name)) closeImplied(PARAGRAPH);
-      if (implied) closeImplied(implied);
+      if (PARAGRAPHS.has(name) || LINES.has(name)) yield* closeImplied(PARAGRAPH);
+      if (implied) yield* closeImplied(implied);
       const isHidden = Boolean(open.at(-1)?.isHidden) || hidesItself(name, attributes);
-      closeFrom(MOST_DEPTH - 1);
       const element = { name, attributes, isHidden };
-      tell({ kind: 'start', element });
+      const isTooDeep = open.length >= MOST_DEPTH;
+      yield { kind: 'start', element };
+      if (isTooDeep) yield { kind: 'end', element };
       const same = depths.get(name) ?? [];
-      same.push(open.push(element) - 1);
+      same.push(open.push(isTooDeep ? { name, attributes: NO_ATTRIBUTES, isHidden } : element) - 1);
       depths.set(name, same);
-      if (EMPTY.has(name) || (token.closesItself && (name === 'svg' || name === 'math'))) closeFrom(open.length - 1);
+      if (EMPTY.has(name) || (token.closesItself && (name === 'svg' || name === 'math')))
+        yield* closeFrom(open.length - 1);
     }
   }
-  closeFrom(0);
+  yield* closeFrom(0);
 }

@@ -21,26 +21,38 @@ test.each([
   ['<div hidden>no<div>no</div>no</div><p style="DISPLAY: none">no<p>a<span style="font-size:0px">no</span>', 'a'],
   ['<ul><li hidden>no<li>a</ul><svg/><p style="opacity:0.5">b', '- a\n\nb'],
   ['<body style="visibility:hidden">a', 'a'],
-])('%s', (html, text) => expect(read(html).text).toBe(text));
+])('%s', async (html, text) => expect((await read(html)).text).toBe(text));
 
-test('the main part stands for the page, unless it is nearly empty', () => {
-  const page = (main) =>
-    read(`<svg><title>Logo</title></svg><title>A &amp; B</title><nav>Menu</nav><main>${main}</main>`);
-  expect(page('word '.repeat(50))).toEqual({ title: 'A & B', text: 'word '.repeat(50).trim() });
-  expect(page('Wait').text).toBe('Menu\n\nWait');
+test('hidden text stays hidden however deep it lies', async () => {
+  const html = `<div hidden>${'<div>'.repeat(3000)}${'</div>'.repeat(2990)}no${'</div>'.repeat(11)}a`;
+  expect((await read(html)).text).toBe('a');
 });
 
-test('any markup gives text of a bounded size, with nothing from a script', () => {
+test('a long page gives way to other work, which can cancel it', async () => {
+  const stop = new AbortController();
+  setImmediate(() => stop.abort(new Error('stopped')));
+  const reading = async () => readableText('<p>word'.repeat(50_000), new URL('https://example.org/'), stop.signal);
+  await expect(reading()).rejects.toThrow('stopped');
+});
+
+test('the main part stands for the page, unless it is nearly empty', async () => {
+  const page = (main) =>
+    read(`<svg><title>Logo</title></svg><title>A &amp; B</title><nav>Menu</nav><main>${main}</main>`);
+  expect(await page('word '.repeat(50))).toEqual({ title: 'A & B', text: 'word '.repeat(50).trim() });
+  expect((await page('Wait')).text).toBe('Menu\n\nWait');
+});
+
+test('any markup gives text of a bounded size, with nothing from a script', async () => {
   const piece = fc.constantFrom(
     ...'<p> </p> <li> <ol> <td> <pre> </pre> <a\thref=x> </a> <h1> <div\thidden> </div> <code> <br> &amp; text'.split(
       ' ',
     ),
   );
   const broken = fc.string({ unit: fc.constantFrom(...'<>/="\'!-& a#;') });
-  fc.assert(
-    fc.property(fc.array(piece), fc.array(fc.oneof(piece, broken)), (before, after) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(piece), fc.array(fc.oneof(piece, broken)), async (before, after) => {
       const html = `${before.join('')}<script>unseen</script>${after.join('')}`;
-      const { text } = read(html);
+      const { text } = await read(html);
       expect(text).not.toContain('unseen');
       expect(text.length).toBeLessThan(5 * html.length);
     }),

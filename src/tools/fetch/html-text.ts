@@ -1,10 +1,13 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
 import { parseUrl } from '../../inspect/urls.ts';
-import { type HtmlElement, LINES, PARAGRAPHS, readElements } from './html-elements.ts';
+import { type HtmlElement, type HtmlEvent, htmlEvents, LINES, PARAGRAPHS } from './html-elements.ts';
 
 const LINK_CHARS = 2000;
 const MOST_INDENT = 8;
 /** A main part with less is only a frame, and the content is elsewhere. */
 const MAIN_CHARS = 200;
+/** A large page takes seconds, during which other calls must go on. */
+const EVENTS_AT_A_TIME = 5000;
 
 /** Collects text. Breaks and prefixes wait for the next word, so an empty element leaves no trace. */
 class Writer {
@@ -34,7 +37,11 @@ class Writer {
 }
 
 /** What a reader would see of a page, as plain Markdown: its main part if it marks one, or else all of it. */
-export function readableText(html: string, url: URL): { title: string; text: string } {
+export async function readableText(
+  html: string,
+  url: URL,
+  signal?: AbortSignal,
+): Promise<{ title: string; text: string }> {
   const out = new Writer();
   const lists: { next: number | undefined }[] = [];
   /** Where the text of each open element begins. */
@@ -97,7 +104,7 @@ export function readableText(html: string, url: URL): { title: string; text: str
     else if (LINES.has(name)) out.breakLine(1);
   }
 
-  readElements(html, (event) => {
+  function take(event: HtmlEvent): void {
     const { kind, element } = event;
     if (element?.name === 'svg' && kind !== 'text') drawings += kind === 'start' ? 1 : -1;
     if (kind === 'text' && element?.name === 'title' && drawings === 0)
@@ -117,7 +124,15 @@ export function readableText(html: string, url: URL): { title: string; text: str
       if (added) Object.assign(code, { text: code.text + added, isMidLine: !added.endsWith('\n') });
     } else if (kind === 'text') out.words(event.text);
     else (kind === 'start' ? start : end)(element);
-  });
+  }
+
+  let taken = 0;
+  for (const event of htmlEvents(html)) {
+    take(event);
+    if (++taken % EVENTS_AT_A_TIME > 0) continue;
+    await giveWay();
+    signal?.throwIfAborted();
+  }
   const mainText = out.parts.slice(main.from, main.to).join('').trim();
   return { title, text: mainText.length >= MAIN_CHARS ? mainText : out.parts.join('') };
 }

@@ -54,7 +54,8 @@ export function fetchTools(host: ToolHost, network: FetchNetwork = {}): Toolset 
       const isHtml = got.mediaType
         ? /^text\/html$|xhtml/.test(got.mediaType)
         : /^\s*<(!doctype html|html|head|body)\b/i.test(source);
-      const { title, text: all } = isHtml && !raw ? readableText(source, got.url) : { title: '', text: source };
+      const { title, text: all } =
+        isHtml && !raw ? await readableText(source, got.url, context.signal) : { title: '', text: source };
       // The last word of a cut text may be the start of a secret.
       const page = got.isCut ? withoutLastWord(all) : all;
       const end = pageEnd(page, offset, toolboxOf(policy.document).maxOutputChars);
