@@ -9,6 +9,10 @@ const paths = (role: ArgumentRole): Binding['args'] =>
   each(role, 'file_path path filePath absolute_path target_file paths');
 const FOLDER = { dir_path: 'cwd', directory: 'cwd', workdir: 'cwd', cwd: 'cwd', working_directory: 'cwd' } as const;
 
+/** Sallyport's file, shell and fetch tools have well-known names and arguments. These are its others. */
+const OWN_NAMES = 'calculate word_count search_corpus remember_fact recall_facts forget_fact';
+export const OWN_TOOLS = names(OWN_NAMES);
+
 /** The tools of Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI and the reference MCP servers. */
 const BOUND: Record<string, Binding['args']> = {
   ...MCP_BINDINGS,
@@ -57,8 +61,7 @@ const BOUND: Record<string, Binding['args']> = {
   },
   'WebFetch fetch': { url: 'url' },
   web_fetch: { url: 'url', prompt: 'urls-in-text' },
-  // Sallyport's own file, shell and fetch tools have names and arguments from the rows above.
-  'calculate word_count search_corpus remember_fact recall_facts forget_fact': {},
+  [OWN_NAMES]: {},
 };
 
 /** The name under which Sallyport serves its own tools. */

@@ -1,5 +1,5 @@
 import { nearest } from '../core/nearest.ts';
-import { sanitizeText } from '../inspect/text/sanitize.ts';
+import { isNearDuplicate, sanitizeText } from '../inspect/text/sanitize.ts';
 import { maskerFor } from '../policy/guard-steps.ts';
 import { toolboxOf } from '../policy/sections/tools.ts';
 import type { DocumentKey } from '../store/documents.ts';
@@ -11,13 +11,16 @@ import { Turns } from './turns.ts';
 import { WordIndex } from './words.ts';
 
 const KIND = 'memory/1';
-const MEMORY_LIMITS = { keyChars: 500, valueChars: 10_000, facts: 1000, otherKeys: 10 };
+const MEMORY_LIMITS = { keyChars: 500, valueChars: 10_000, facts: 1000, otherKeys: 10, compared: 100 };
+const SENTENCE_CHARS = 20;
 const KEY = text('A short name for the fact, such as "preferred editor".', MEMORY_LIMITS.keyChars);
 
 interface Fact {
   key: string;
   value: string;
 }
+
+type Keeping = { status: 'stored' | 'updated' | 'unchanged' } | { status: 'duplicate'; kept: Fact; hint: string };
 
 const WRITES = new Turns();
 
@@ -43,14 +46,17 @@ export function memoryTools(host: ToolHost): Toolset {
     return { kind: KIND, user, key: plain };
   }
 
-  async function keep(place: DocumentKey, fact: Fact): Promise<'stored' | 'updated' | 'unchanged'> {
+  async function keep(place: DocumentKey, fact: Fact): Promise<Keeping> {
     const store = await documents();
     const old = (await store.get(place))?.value as Fact | undefined;
-    if (old?.value === fact.value) return 'unchanged';
-    if (!old && (await factsOf(place.user)).length >= MEMORY_LIMITS.facts)
+    if (old?.value === fact.value) return { status: 'unchanged' };
+    const others = old ? [] : await factsOf(place.user);
+    if (others.length >= MEMORY_LIMITS.facts)
       throw new ToolError('limit', `The memory holds ${MEMORY_LIMITS.facts} facts already. Forget one first.`);
+    const kept = nearDuplicateOf(fact, others);
+    if (kept) return { status: 'duplicate', kept, hint: 'Nothing was stored. To change the kept fact, use its key.' };
     await store.put(place, fact);
-    return old ? 'updated' : 'stored';
+    return { status: old ? 'updated' : 'stored' };
   }
 
   const remember = defineTool({
@@ -61,8 +67,8 @@ export function memoryTools(host: ToolHost): Toolset {
       const place = placeOf(user, key);
       const fact = { key: clean(key), value: clean(value) };
       if (fact.value === '') throw new ToolError('argument', 'value is empty. To remove a fact, use forget_fact.');
-      const status = await WRITES.take(user, () => keep(place, fact), signal);
-      return { key: fact.key, status, ...(fact.value !== value.trim() && { sanitized: true }) };
+      const keeping = await WRITES.take(user, () => keep(place, fact), signal);
+      return { key: fact.key, ...keeping, ...(fact.value !== value.trim() && { sanitized: true }) };
     },
   });
 
@@ -107,6 +113,15 @@ export function memoryTools(host: ToolHost): Toolset {
   });
 
   return { tools: [remember, recall, forget] };
+}
+
+/** A short value, such as a town, means something else under each key, so only sentences are compared. */
+function nearDuplicateOf({ value }: Fact, newestFirst: Fact[]): Fact | undefined {
+  if (value.length < SENTENCE_CHARS || !/[\s\P{ASCII}]/u.test(value)) return undefined;
+  return newestFirst
+    .filter((other) => other.value.length < 2 * value.length && value.length < 2 * other.value.length)
+    .slice(0, MEMORY_LIMITS.compared)
+    .find((other) => isNearDuplicate(value, [other.value]));
 }
 
 /** A value that is kept under several keys is told once. Dropping a key instead would lose what it says. */

@@ -1,6 +1,6 @@
 import type { PreparedCall } from '../../core/call.ts';
 import { matchesTool } from '../name-matching.ts';
-import { OWN_SERVER, TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from '../well-known-tools.ts';
+import { OWN_SERVER, OWN_TOOLS, TOOLS_WITHOUT_EFFECTS, WELL_KNOWN_BINDINGS } from '../well-known-tools.ts';
 import type { Rule } from './rule.ts';
 
 /** Any server can use a well-known name, so a proxied call must also have the arguments that go with it. */
@@ -9,7 +9,8 @@ export function isWellKnown({ tool, args, origin }: Pick<PreparedCall, 'tool' | 
   if (!binding) return TOOLS_WITHOUT_EFFECTS.has(tool);
   const bound = Object.entries(binding.args).filter(([, role]) => role !== 'cwd');
   const isOurs = origin?.server === OWN_SERVER && origin.launch === undefined;
-  return !origin || isOurs || bound.length === 0 || bound.some(([name]) => Object.hasOwn(args, name));
+  if (!origin || isOurs) return true;
+  return bound.length === 0 ? !OWN_TOOLS.has(tool) : bound.some(([name]) => Object.hasOwn(args, name));
 }
 
 export const TOOL_RULES: Rule[] = [
