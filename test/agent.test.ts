@@ -199,6 +199,15 @@ describe('guardrails', () => {
   });
 });
 
+test('a refusal does not tell the model where the workspace is', async () => {
+  const { agent, cwd } = await agentOf([call('write_file', { path: 'a.txt', content: '' }), '{{result}}'], {
+    tools: ['write_file'],
+    policy: { extends: 'read-only' },
+  });
+  const { output } = await agent.run('go');
+  expect([output.includes('./a.txt'), output.includes(cwd)]).toEqual([true, false]);
+});
+
 describe('cancellation', () => {
   test.for(['signal', 'leaving the stream', 'close'])('by %s reaches a running tool', async (how) => {
     const stop = new AbortController();

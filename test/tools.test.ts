@@ -45,6 +45,17 @@ describe('createTools', () => {
     await expect(createTools({})).rejects.toThrow('createGate');
   });
 
+  test("another MCP server's tool does not pass by the name of one of ours", async () => {
+    const { pipeline } = insideOf((await toolsIn()).gate);
+    for (const tool of ['calculate', 'word_count', 'search_corpus', 'remember_fact', 'recall_facts', 'forget_fact']) {
+      const decisionAt = async (origin) => (await pipeline.check({ tool }, origin)).decision;
+      expect([await decisionAt({ server: 'sallyport' }), await decisionAt({ server: 'other', launch: 'a' })]).toEqual([
+        'allow',
+        'review',
+      ]);
+    }
+  });
+
   test('`read-only` stops a write', async () => {
     const { failure } = await toolsIn({ extends: 'read-only' });
     expect((await failure('write_file', { path: 'a', content: '' })).kind).toBe('denied');
@@ -125,6 +136,22 @@ describe('memory', () => {
     ).toMatchObject({ sanitized: true });
     const [stored] = await (await insideOf(gate).store()).documents.list('memory/1', 'ann', 1);
     expect(stored.value).toEqual({ key: 'note', value: '‹|im_start|>a [REDACTED]' });
+  });
+
+  test('turns away a sentence that it holds already in nearly the same words', async () => {
+    const { call } = await toolsIn();
+    const remember = (key, value) => call('remember_fact', { key, value });
+    const value = 'The user wants weekly reports by 9 on Monday, as a spreadsheet.';
+    await remember('reports', value);
+    expect(await remember('report day', 'the user wants weekly reports by 9 on monday as a spreadsheet')).toMatchObject(
+      {
+        status: 'duplicate',
+        kept: { key: 'reports', value },
+      },
+    );
+    expect((await remember('summer reports', value.replace('9', '8'))).status).toBe('stored');
+    expect((await remember('reports', `${value}!`)).status).toBe('updated');
+    expect((await call('recall_facts')).total).toBe(2);
   });
 
   test('takes a key of 500 characters, a value of 10,000 and 1,000 facts, and no more', async () => {
@@ -210,7 +237,7 @@ test('sallyport mcp serve offers them all, from the root of the workspace, and f
     ['search_corpus', { query: 'app' }, '# App'],
     ['write_file', { path: 'a.txt', content: `one in ${cwd}/src` }, '"created":true'],
     ['edit_file', { path: 'a.txt', old_string: 'one', new_string: 'two' }, '"replaced":1'],
-    ['read_file', { path: 'a.txt' }, 'two in ./src'],
+    ['read_file', { path: 'a.txt' }, `two in ${cwd}/src`],
     ['list_directory', {}, 'a.txt'],
     ['fetch', { url: `http://127.0.0.1:${port}/` }, 'a page'],
     ['remember_fact', { key: 'a', value: 'kept' }, 'stored'],
@@ -222,6 +249,10 @@ test('sallyport mcp serve offers them all, from the root of the workspace, and f
   for (const [name, args, text] of calls) expect(textOf(await client.call(name, args)), name).toContain(text);
   expect(readFileSync(`${cwd}/a.txt`, 'utf8')).toBe(`two in ${cwd}/src`);
   expect(recorded().map(({ decision }) => decision)).toEqual(calls.map(() => 'allow'));
+  write('app.ini', 'password = "Tr0ub4dor&3xyz"');
+  expect(textOf(await client.call('write_file', { path: 'app.ini', content: 'password = "[REDACTED]"' }))).toContain(
+    'line 1 of ./app.ini',
+  );
   write(`${state}/sallyport.json`, '{ "version": 1 }');
   expect(await client.call('shell', { command: 'ls' })).toMatchObject({
     isError: true,

@@ -4,6 +4,7 @@ import { nearest } from '../core/nearest.ts';
 import { truncate } from '../core/text.ts';
 import type { Finding } from '../core/verdict.ts';
 import type { Execute, RunResult } from '../gate/api.ts';
+import { withoutFolders } from '../tools/folders.ts';
 import { safeFailure, ToolError } from '../tools/tool.ts';
 import { checkCoherence } from './coherence.ts';
 import type { LoopTool, Run } from './context.ts';
@@ -49,7 +50,7 @@ export async function attemptCall(run: Run, call: Call): Promise<Outcome> {
     };
   else if (tool && call.status !== 'pending') objection = await checkCoherence(run, tool, args);
 
-  const { pipeline = setup.inside.pipeline, origin, hides, ...where } = (await tool?.route?.(signal)) ?? {};
+  const { pipeline = setup.inside.pipeline, origin, ...where } = (await tool?.route?.(signal)) ?? {};
   meter.throwIfStopped();
   const { user, session } = state;
   let release = meter.hold();
@@ -71,9 +72,10 @@ export async function attemptCall(run: Run, call: Call): Promise<Outcome> {
     }
   };
   const gated = { tool: call.tool, ...where, args, user, session, callId: call.callId, signal };
-  const ran = await pipeline
-    .run(gated, execute, hides, { origin, findings: objection && [objection] })
+  const { reason = '', ...rest } = await pipeline
+    .run(gated, execute, { origin, findings: objection && [objection] })
     .finally(() => release());
+  const ran = { ...rest, reason: withoutFolders(setup.inside.policy, reason, args) };
   // A wait that was cut short leaves its request open, for the run's end to withdraw.
   if (signal.aborted && ran.approvalId) return outcomeOf({ ...ran, status: 'pending' });
   return mistake && ran.status === 'denied' ? { ...outcomeOf(ran), status: 'failed' } : outcomeOf(ran);

@@ -34,7 +34,6 @@ export interface Route {
   tool?: string;
   cwd?: string | undefined;
   origin?: Origin;
-  hides?: 'folders';
 }
 
 export type Caller = Pick<RunState, 'user' | 'session'>;

@@ -38,7 +38,7 @@ function builtInTool(tool: Tool, inside: AgentHost): LoopTool {
     ...tool,
     execute: (args, context) => tool.execute(args, context),
     isOffered: (user) => isOffered(tool, inside.policy, user),
-    route: async () => ({ cwd: inside.policy.places.layout.workspace[0], hides: 'folders' }),
+    route: async () => ({ cwd: inside.policy.places.layout.workspace[0] }),
   };
 }
 

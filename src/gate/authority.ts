@@ -32,8 +32,7 @@ export interface Authority {
     error: unknown,
     output?: { value: unknown } & ResultOptions,
   ): Promise<Screened | undefined>;
-  /** `hides` is for Sallyport's own tools, whose results do not name this machine's folders. */
-  run<Result>(call: ToolCall, execute: Execute<Result>, hides?: 'folders', known?: Known): Promise<RunResult<Result>>;
+  run<Result>(call: ToolCall, execute: Execute<Result>, known?: Known): Promise<RunResult<Result>>;
   /** The same gate for one MCP server, whose tools are judged under their own names. Do not close it. */
   forServer(server: string, given: { cwd: string; env: Record<string, string> | undefined }): Authority;
   /**

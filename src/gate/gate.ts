@@ -106,8 +106,8 @@ export class Pipeline implements Authority {
   }
 
   /** Screens the outcome of an admitted call, and records it. */
-  async end(admission: Admission, outcome: Outcome, hides: ResultOptions['hides']): Promise<ShownOutcome> {
-    const shown = await this.#screenOutcome(outcome, admission.provenance, { call: admission.judgement.call, hides });
+  async end(admission: Admission, outcome: Outcome): Promise<ShownOutcome> {
+    const shown = await this.#screenOutcome(outcome, admission.provenance, { call: admission.judgement.call });
     await this.finish(admission, shown);
     return shown;
   }
@@ -176,12 +176,7 @@ export class Pipeline implements Authority {
     return this.#screener.description(value, async () => this.#provenanceOfPast(await call(), origin));
   }
 
-  async run<Result>(
-    call: ToolCall,
-    execute: Execute<Result>,
-    hides?: 'folders',
-    known?: Known,
-  ): Promise<RunResult<Result>> {
+  async run<Result>(call: ToolCall, execute: Execute<Result>, known?: Known): Promise<RunResult<Result>> {
     const judgement = await this.#judge.judge(call, { ...known, canRewrite: true });
     return this.#runner.run(judgement.call, execute, {
       admit: async (entry) => {
@@ -192,7 +187,7 @@ export class Pipeline implements Authority {
       end: (admission, outcome) =>
         outcome === 'unconfirmed'
           ? this.finish(admission, outcome).then(() => ({ screened: [] }))
-          : this.end(admission, outcome, hides),
+          : this.end(admission, outcome),
     });
   }
 

@@ -2,14 +2,14 @@ import { SallyportError } from '../core/errors.ts';
 import type { Source } from '../core/flow.ts';
 import type { TextFinding } from '../inspect/text/guards/guard.ts';
 import { type Screened, type ScreenOptions, unscreened } from '../inspect/text/guards/pipeline.ts';
-import { type HostFolders, withoutHostDetails, withoutHostFolders } from '../inspect/text/host-details.ts';
+import { type HostFolders, withoutHostDetails } from '../inspect/text/host-details.ts';
 import { mapLeaves, stringsIn } from '../inspect/text/leaves.ts';
 import type { GuardStages } from './guardrails.ts';
 import type { Provenance, SessionMemory } from './session-memory.ts';
 
 export interface ResultOptions extends ScreenOptions {
-  /** What else the result is kept from saying about this machine: its folders, or also other paths and URLs' queries. */
-  hides?: 'folders' | 'details' | undefined;
+  /** What else the result is kept from saying about this machine: paths and URLs' queries. */
+  hides?: 'details' | undefined;
   /** It is a remark beside any result, so no format or length is expected of it. */
   aside?: boolean | undefined;
   /** The door cannot change the result, so the model reads it as it is. */
@@ -84,10 +84,9 @@ export class Screener {
   #withoutHost(screened: Screened, { hides, call }: ResultOptions): Screened {
     if (!hides || !this.#enforced || screened.action === 'block') return screened;
     const folders = { ...this.#folders, given: stringsIn(call?.args) };
-    const hide = hides === 'details' ? withoutHostDetails : withoutHostFolders;
     try {
       const value = mapLeaves(screened.value, (text, role) => {
-        const shown = role === 'number' ? text : hide(text, folders);
+        const shown = role === 'number' ? text : withoutHostDetails(text, folders);
         return shown === text ? undefined : shown;
       });
       return { ...screened, value };

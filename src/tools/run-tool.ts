@@ -6,6 +6,7 @@ import { readMachine } from '../gate/machine.ts';
 import { maskerFor } from '../policy/guard-steps.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { ToolCallOptions } from './api.ts';
+import { withoutFolders } from './folders.ts';
 import { type FailureLog, safeFailure, type Tool, ToolError } from './tool.ts';
 
 export interface ToolRun extends RunResult {
@@ -40,7 +41,8 @@ export async function runTool(
       failure = safeFailure(tool.name, signal?.aborted ? cancelled() : error, log);
       throw failure;
     });
-  const { error, ...run } = await pipeline.run(call, execute, 'folders');
+  const { error, ...run } = await pipeline.run(call, execute);
+  if (run.reason !== undefined) run.reason = withoutFolders(policy, run.reason, args);
   if (run.status !== 'failed') return run;
   if (error instanceof ToolError) return { ...run, error };
   // Screening gives a plain error in place of one whose message it changed.

@@ -66,8 +66,7 @@ export class ServerText {
 
   #screen({ method = '', params }: Message, admission: Admission | undefined, failed: boolean): Screen {
     const { gate, origin, caller } = this.#guarding;
-    // A server with no way of being launched is Sallyport's own.
-    const hides = failed ? 'details' : origin.launch === undefined ? 'folders' : undefined;
+    const hides = failed ? 'details' : undefined;
     if (admission) return (value) => gate.screenResult(admission, value, hides);
     const args = { uri: params?.uri, name: params?.name };
     // A task's call was noted when it was admitted, and an error of the protocol is no content.

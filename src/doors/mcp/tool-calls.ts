@@ -5,6 +5,7 @@ import type { Authority } from '../../gate/authority.ts';
 import { bindingOf } from '../../policy/bind.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { StoredAnswer, StoredApproval } from '../../store/approvals.ts';
+import { withoutFolders } from '../../tools/folders.ts';
 import { Catalog, type ListedTool, type Pins } from './catalog.ts';
 import { answerOfForm, canElicit, ELICIT, reviewForm } from './elicitation.ts';
 import { plainNumbers, withExactNumbers } from './json.ts';
@@ -146,7 +147,11 @@ export class ToolCalls {
     }
     if (admission.status !== 'authorized') {
       const opening = admission.verdict.decision === 'deny' ? 'Sallyport denied this call.' : 'Sallyport:';
-      return { reply: refusal(request, `${opening} ${admission.reason}${sqlRefusalOf(admission)}`) };
+      const { reason = '' } = admission;
+      // A server with no way of being launched is Sallyport's own.
+      const isOurs = this.#guarding.origin.launch === undefined;
+      const shown = isOurs ? withoutFolders(this.#guarding.policy, reason, call?.args) : reason;
+      return { reply: refusal(request, `${opening} ${shown}${sqlRefusalOf(admission)}`) };
     }
     if (tool?.changed && admission.claim) await this.catalog.accept(admission.judgement.call.tool, tool);
     return { request, admission };

@@ -72,17 +72,12 @@ export class RemoteGate implements Authority {
     return this.#admit(this.#prepared(call, origin), { starts: true, ...(waited && { waited }) });
   }
 
-  async run<Result>(
-    given: ToolCall,
-    execute: Execute<Result>,
-    hides?: 'folders',
-    known: Known = {},
-  ): Promise<RunResult<Result>> {
+  async run<Result>(given: ToolCall, execute: Execute<Result>, known: Known = {}): Promise<RunResult<Result>> {
     const prepared = this.#prepared(given, known.origin);
     return this.#runner.run(prepared.call, execute, {
       admit: async (entry) =>
         entry.waited && given.signal?.aborted ? undefined : this.#admit(prepared, entry, known.findings),
-      end: (admission, outcome) => this.#results.end(admission, outcome, hides),
+      end: (admission, outcome) => this.#results.end(admission, outcome),
     });
   }
 

@@ -58,13 +58,9 @@ export class RemoteResults {
     return reply.then((screened) => fromWire(screened, value)).catch(withheld);
   }
 
-  async end(
-    { ticket, judgement }: Admission,
-    outcome: Outcome | 'unconfirmed',
-    hides?: 'folders',
-  ): Promise<ShownOutcome> {
+  async end({ ticket, judgement }: Admission, outcome: Outcome | 'unconfirmed'): Promise<ShownOutcome> {
     if (outcome === 'unconfirmed') return this.#record(ticket, judgement.call, outcome).then(() => ({ screened: [] }));
-    return this.#end(outcome, { ticket, call: onWire(judgement.call), hides }).catch((failure): ShownOutcome => {
+    return this.#end(outcome, { ticket, call: onWire(judgement.call) }).catch((failure): ShownOutcome => {
       const { value, findings: screened } = withheld(failure);
       return isAbsent(outcome.error) ? { result: value, screened } : { error: new Error(String(value)), screened };
     });
@@ -91,10 +87,7 @@ export class RemoteResults {
     return output && fromWire(reply, value);
   }
 
-  async #end(
-    { result, error }: Outcome,
-    fields: { ticket: string; call?: object; hides?: unknown },
-  ): Promise<ShownOutcome> {
+  async #end({ result, error }: Outcome, fields: { ticket: string; call?: object }): Promise<ShownOutcome> {
     const message = error instanceof Error ? error.message : error;
     const shown = await this.#channel.post<ShownOutcome>('end', { ...fields, result, error: message });
     const { screened } = shown;

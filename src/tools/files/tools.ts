@@ -1,4 +1,5 @@
 import { LIMITS } from '../../core/limits.ts';
+import { INJECTION_NOTE } from '../../inspect/text/guards/notes.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { toolboxOf } from '../../policy/sections/tools.ts';
 import { defineTool, flag, text, whole } from '../arguments.ts';
@@ -55,6 +56,8 @@ export function fileTools(host: ToolHost): Toolset {
     required: { path: PATH, content: text('The whole text of the file.') },
     run({ path, content }, { signal }) {
       if (path.endsWith('/')) throw new ToolError('argument', 'This path names a folder. Add the name of a file.');
+      if (content.startsWith(INJECTION_NOTE))
+        throw new ToolError('argument', "The first line is Sallyport's warning, not the file's. Leave that line out.");
       const bytes = Buffer.from(content);
       return at(path, 'write', (place) =>
         atFile(

@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Policy } from '../../policy/policy.ts';
 import { millisecondsOf } from '../../policy/sections/tools.ts';
 import { excerpt, MARGIN } from '../excerpt.ts';
+import { withoutFolders } from '../folders.ts';
 
 /** How long the pipes may stay open after the end, held by a process that has left the group. */
 const DRAIN_MS = 500;
@@ -28,9 +29,10 @@ export class Capture {
 
   /** Colours go first, since one in the middle of a secret would hide it from the masker. */
   async text(policy: Policy, room: number): Promise<string> {
-    const head = stripVTControlCharacters(this.#head);
+    const shown = (text: string): string => withoutFolders(policy, stripVTControlCharacters(text));
+    const head = shown(this.#head);
     if (this.length <= room) return head;
-    const tail = stripVTControlCharacters(this.#tail);
+    const tail = shown(this.#tail);
     const half = Math.min(Math.floor((room - NOTE_CHARS) / 2), Math.floor(head.length / 2));
     const start = await excerpt(policy, head, 0, half);
     const end = await excerpt(policy, tail, tail.length - half, tail.length);

@@ -13,7 +13,7 @@ import { AGENTS, ANY_ROLE, type Route, type RouteRequest, route } from '../route
 import { Finding, JsonObject, TextFinding, text } from '../schemas.ts';
 
 const Lines = z.array(z.string()).optional();
-const Hides = z.enum(['folders', 'details']).optional();
+const Hides = z.enum(['details']).optional();
 const Flag = z.boolean().optional();
 const Options = z.object({ hides: Hides, aside: Flag, unchangeable: Flag, noted: Flag, warnsApart: Flag }).optional();
 
@@ -113,11 +113,11 @@ export const doorRoutes: Route[] = [
     path: '/v1/door/end',
     summary: "For Sallyport's own clients: screen a call's outcome, and record it.",
     roles: AGENTS,
-    body: Common.extend({ ticket, result: z.unknown().optional(), error: z.unknown().optional(), hides: Hides }),
+    body: Common.extend({ ticket, result: z.unknown().optional(), error: z.unknown().optional() }),
     async handle(request) {
-      const { result, error, hides } = request.body;
+      const { result, error } = request.body;
       const gate = gateOf(request);
-      const shown = await gate.pipeline.end(await admissionOf(request, gate), { result, error }, hides);
+      const shown = await gate.pipeline.end(await admissionOf(request, gate), { result, error });
       return { ...shown, result: shown.result === result ? undefined : shown.result };
     },
   }),
