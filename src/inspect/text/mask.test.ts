@@ -97,3 +97,26 @@ test('a stock password in the arguments does not take that word out of our own m
     'hardcoded-password, use a secret store, not [REDACTED]',
   );
 });
+
+test.each([
+  ["Create User a Identified By 'k9Lq2vX7'", "Create User a Identified By '[REDACTED]'"],
+  ["Alter Role a With Password 'k9Lq2vX7'", "Alter Role a With Password '[REDACTED]'"],
+  ["ALTER USER a IDENTIFIED WITH sha2 BY 'k9Lq2vX7'", "ALTER USER a IDENTIFIED WITH sha2 BY '[REDACTED]'"],
+  ['CREATE USER a IDENTIFIED BY "k9Lq2vX7";', 'CREATE USER a IDENTIFIED BY "[REDACTED]";'],
+  ['CREATE USER a IDENTIFIED BY k9Lq2vX7;', 'CREATE USER a IDENTIFIED BY [REDACTED];'],
+  ["CREATE ROLE a PASSWORD\n  'k9Lq2vX7'", "CREATE ROLE a PASSWORD\n  '[REDACTED]'"],
+  ['Rows are identified by their key.', 'Rows are identified by their key.'],
+  ['A user is identified by "name" here.', 'A user is identified by "name" here.'],
+])('masks the password of %j', (text, masked) => expect(masker.text(text)).toBe(masked));
+
+test('finds a value from the environment in base64 and hex, wherever it starts', () => {
+  const token = fc.stringMatching(/^[A-Za-z\d]{16,120}$/, { size: 'large' }).filter((text) => new Set(text).size > 9);
+  fc.assert(
+    fc.property(token, fc.string({ unit: 'grapheme-ascii', maxLength: 5 }), (value, before) => {
+      const own = new Masker({ MY_TOKEN: value });
+      const wrapped = Buffer.from(`${value}\n`).toString('base64').replace(/.{76}/g, '$&\n');
+      for (const encoded of [wrapped, btoa(`${before}${value}\n`), Buffer.from(before + value).toString('hex')])
+        expect(own.text(encoded).replaceAll('[REDACTED]', '').length).toBeLessThan(14);
+    }),
+  );
+});

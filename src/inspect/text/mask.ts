@@ -7,9 +7,8 @@ import { isSecretName } from './secret-names.ts';
 import { type Certainty, isPlaceholder } from './secret-values.ts';
 import { mergeSecrets, secretsIn } from './secrets.ts';
 import { applyEdits, type Span } from './span.ts';
+import { SHORTEST_KNOWN_SECRET, spellings } from './spellings.ts';
 
-/** A shorter value would match ordinary words. */
-const SHORTEST_KNOWN_SECRET = 8;
 const MAX_ITEMS = 200;
 
 /** The one masker: it serves results, errors, findings, previews and the audit record. */
@@ -119,15 +118,6 @@ export class Masker {
     this.#likely ??= this.#known.filter((value) => !isPlaceholder(value) && !/^[A-Za-z]{1,11}$/.test(value));
     return this.#likely;
   }
-}
-
-/** A value as it is, inside a JSON string, and inside a URL. */
-function spellings(value: string): string[] {
-  if (/^[\w.-]+$/.test(value)) return [value];
-  const inUrl = encodeURIComponent(value.replace(/\p{Surrogate}/gu, ''));
-  return [...new Set([value, value.trim(), JSON.stringify(value).slice(1, -1), inUrl])].filter(
-    ({ length }) => length >= SHORTEST_KNOWN_SECRET,
-  );
 }
 
 function followsSecretOption(list: unknown[], index: number): boolean {

@@ -10,6 +10,8 @@ const format = (id: string, cues: string, rest: string): SecretFormat => ({ id, 
 
 const ARGUMENT = `('[^'\\n]{1,200}'|"[^"\\n]{1,200}"|[^\\s'"]{1,200})`;
 const OPTIONS = ' [^\\n|;&]{0,200}?(?<= )';
+const GAP = '\\s{1,16}';
+const BY = `(?:${GAP}(?:WITH|[Ww]ith)${GAP}\\S{1,40})?${GAP}(?:BY|[Bb]y)${GAP}`;
 
 /** Keys that their own shape gives away. */
 export const KEY_FORMATS: SecretFormat[] = [
@@ -71,8 +73,14 @@ export const CREDENTIAL_PLACES: SecretFormat[] = [
   format('password-option', 'redis-cli sqlcmd', `${OPTIONS}-[aP] ${ARGUMENT}`),
   format('password-option', 'smbclient rpcclient', `${OPTIONS}-U ?[^\\s%]{1,100}%([^\\s'"]{1,200})`),
   format('basic-auth', 'curl', `${OPTIONS}(?:-u ?|--user[ =])["']?[^\\s:'"]{0,100}:([^\\s'"]{1,200})`),
-  format('sql-password', 'PASSWORD password', " '([^'\\n]{1,200})'"),
-  format('sql-password', 'IDENTIFIED identified', " (?:BY|by) '([^'\\n]{1,200})'"),
+  format('sql-password', 'PASSWORD Password password', `${GAP}'([^'\\n]{1,200})'`),
+  format('sql-password', 'IDENTIFIED Identified identified', `${BY}'([^'\\n]{1,200})'`),
+  // Oracle's forms are also English, so they count only after a statement's verb.
+  format(
+    'sql-password',
+    'IDENTIFIED Identified identified',
+    `(?<=(?:CREATE|[Cc]reate|ALTER|[Aa]lter)${GAP}(?:USER|[Uu]ser|ROLE|[Rr]ole)${GAP}\\S{1,100}${GAP}\\w{10})${BY}"?([^\\s'";]{1,200})`,
+  ),
   // A line of `.pgpass`.
   format(
     'password-file',
