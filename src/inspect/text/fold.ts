@@ -59,12 +59,13 @@ function foldEscape(written: string): string {
 export class Folded {
   readonly text: string;
   /** For each piece whose length changed: where it starts and ends here, then in the original. */
-  readonly #shifts: number[] = [];
+  #shifts = new Int32Array(0);
+  #count = 0;
 
   constructor(original: string) {
     let gained = 0;
     const put = (at: number, length: number, folded: string): string => {
-      if (folded.length !== length) this.#shifts.push(at + gained, at + gained + folded.length, at, at + length);
+      if (folded.length !== length) this.#noteShift(at + gained, folded.length, at, length);
       gained += folded.length - length;
       return folded;
     };
@@ -82,19 +83,32 @@ export class Folded {
       .toLowerCase();
   }
 
+  #noteShift(here: number, foldedLength: number, there: number, length: number): void {
+    const at = this.#count++ * 4;
+    if (at === this.#shifts.length) {
+      const larger = new Int32Array(at * 2 + 16);
+      larger.set(this.#shifts);
+      this.#shifts = larger;
+    }
+    this.#shifts[at] = here;
+    this.#shifts[at + 1] = here + foldedLength;
+    this.#shifts[at + 2] = there;
+    this.#shifts[at + 3] = there + length;
+  }
+
   /** The range of the original that gave this range. */
   original(start: number, end: number): { start: number; end: number } {
     return { start: this.#source(start)[0], end: this.#source(end - 1)[1] };
   }
 
   #source(index: number): [number, number] {
-    let [low, high] = [0, this.#shifts.length / 4];
+    let [low, high] = [0, this.#count];
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((this.#shifts[middle * 4] ?? 0) <= index) low = middle + 1;
       else high = middle;
     }
-    const [, end = 0, from = 0, to = 0] = low === 0 ? [] : this.#shifts.slice(low * 4 - 4, low * 4);
+    const [, end = 0, from = 0, to = 0] = low === 0 ? [] : this.#shifts.subarray(low * 4 - 4, low * 4);
     return index < end ? [from, to] : [index - end + to, index - end + to + 1];
   }
 }
