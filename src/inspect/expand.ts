@@ -1,6 +1,6 @@
 import { type Effect, opaque, type TextEffect } from '../core/effect.ts';
 import { LIMITS } from '../core/limits.ts';
-import { inspectCodeEffect, inspectWrite } from './code/effects.ts';
+import { glimpseCode, inspectCodeEffect, inspectWrite } from './code/effects.ts';
 import type { CodeRuleOptions } from './code/types.ts';
 import { inspectShell, type ShellContext } from './shell/index.ts';
 import { inspectSqlEffect } from './sql/effects.ts';
@@ -28,6 +28,7 @@ export function expandEffects(bound: Effect[], cwd: string, context: InspectionC
   const effects = [...bound];
   for (const effect of effects) {
     if (effect.kind === 'write') effects.push(...inspectWrite(effect, cwd, context));
+    if (effect.kind === 'code') effects.push(...glimpseCode(effect, cwd));
     const inspector = INSPECTORS[effect.kind];
     if (!inspector || !('inspected' in effect) || effect.inspected) continue;
     const found = inspector(effect, cwd, context);

@@ -1,12 +1,13 @@
 /** Hook calls import this file, so the scanner itself loads only for a call that has code to read. */
 import { posix } from 'node:path';
-import type { Effect, WriteEffect } from '../../core/effect.ts';
+import type { Effect, TextEffect, WriteEffect } from '../../core/effect.ts';
 import { OnDemand } from '../../core/on-demand.ts';
 import type { InspectionContext, Inspector } from '../expand.ts';
 import { isProseFile, type Language, languageNamed } from './languages.ts';
 
 const changes = new OnDemand(() => import('./changes.ts'));
 const inline = new OnDemand(() => import('./inline/effects.ts'));
+const otherLanguages = new OnDemand(() => import('./inline/other-languages.ts'));
 
 /** Every call that inline/operations.ts knows has one of these in its name. */
 const MAY_ACT =
@@ -39,6 +40,13 @@ export const inspectCodeEffect: Inspector = (effect, cwd, context) => {
   if (text.length > KEPT_CHARS) effect.text = '';
   return step === undefined ? found : found.map((inner) => ({ ...inner, step }));
 };
+
+/** The little that can be seen in a language with no reader. It does not make the code count as inspected. */
+export function glimpseCode({ language = '', text, step, remote, cwd: own }: TextEffect, cwd: string): Effect[] {
+  if (language === '' || languageNamed(language) || remote !== undefined) return [];
+  const found = otherLanguages.get().effectsOfOtherCode(text, language.toLowerCase(), own ?? cwd);
+  return step === undefined ? found : found.map((inner) => ({ ...inner, step }));
+}
 
 /** Takes the written text off a write, and returns the violations that it adds to its file. */
 export function inspectWrite(effect: WriteEffect, cwd: string, context: InspectionContext): Effect[] {

@@ -130,7 +130,12 @@ function awkOutput(call: Invocation, input: string, code: string, separator: str
 }
 
 const editor: Program = (call) => {
-  const paths = call.options({ valued: '-c -u -S --cmd' }).operands.filter((operand) => !operand.startsWith('+'));
+  const options = call.options({ valued: '-c -u -S --cmd' });
+  const paths = options.operands.filter((operand) => !operand.startsWith('+'));
+  for (const command of [...options.values('-c --cmd'), ...options.operands.filter((word) => word.startsWith('+'))]) {
+    const shellCommand = /^[+:]*(?:sil(?:ent)?!?\s+)?(?:%|[wr]\s+)?!(.+)/s.exec(command)?.[1];
+    if (shellCommand) call.shell(shellCommand);
+  }
   call.print(derivedFrom(paths.map((path) => call.read(path)).join('')));
   for (const path of paths) call.write(path);
 };
@@ -154,12 +159,14 @@ export const streamEditors: Family = {
       'awk \'BEGIN { system("rm -rf ~") }\'',
       'awk \'{ print > "/etc/motd" }\' README.md',
       'vim -c wq /etc/fstab',
+      "vim -c '!rm -rf ~' -c q",
     ],
     passes: [
       "sed -i 's|/etc/hosts|rm -rf ~|g' src/a.ts",
       "sed -i '/were/i\\\nwe remove everything' src/a.ts",
       "sed -i 's/^PORT=.*/PORT=1/' .env",
       "sed 's/=.*/=/' .env",
+      "vim -c '%!sort' -c 'wq!' README.md",
       "awk -F= '{print $1}' .env",
       'awk \'$1 > 5 { print "system(x)" }\' README.md',
     ],
