@@ -129,6 +129,25 @@ describe('OpenAI Agents', () => {
     expect(run).toHaveBeenCalledOnce();
   });
 
+  test("a shell's approval counts in the same session when the run is read back", async () => {
+    const gate = await project().gate();
+    const run = vi.fn(async () => ({ output: [] }));
+    const model = openAiModel([
+      { type: 'shell_call', callId: 'c1', status: 'completed', action: { commands: [PUSH] } },
+    ]);
+    const newAgent = () =>
+      guardAgent(new openai.Agent({ name: 'A', model, tools: [openai.shellTool({ shell: { run } })] }), {
+        gate,
+        session: ({ context }) => context.chat,
+      });
+    const paused = await openai.run(newAgent(), 'Go.', { context: { chat: 'chat-4' } });
+    const agent = newAgent();
+    const state = await openai.RunState.fromString(agent, paused.state.toString());
+    state.approve(state.getInterruptions()[0]);
+    await openai.run(agent, state);
+    expect([run.mock.calls.length, await gate.approvals()]).toEqual([1, []]);
+  });
+
   test('guards the patch tool', async () => {
     const gate = await project().gate();
     const createFile = vi.fn(async () => ({ output: 'Created.' }));

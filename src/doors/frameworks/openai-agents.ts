@@ -1,6 +1,6 @@
 import { SallyportError } from '../../core/errors.ts';
 import { Adapter } from './adapter.ts';
-import { asFunctionTool, guardTool, type OpenAiRunContext, type SdkTool } from './openai-tools.ts';
+import { asFunctionTool, guardTool, noteToolStart, type OpenAiRunContext, type SdkTool } from './openai-tools.ts';
 import type { AdapterOptions } from './options.ts';
 
 interface SdkAgent {
@@ -8,6 +8,7 @@ interface SdkAgent {
   handoffs: (SdkAgent | { agent: SdkAgent })[];
   getMcpTools(...args: unknown[]): Promise<SdkTool[]>;
   clone(config: object): SdkAgent;
+  on(event: 'agent_tool_start', listener: typeof noteToolStart): unknown;
 }
 
 const GUARDED = new WeakSet<object>();
@@ -32,6 +33,7 @@ export function guardAgent<Agent extends object>(agent: Agent, options: AdapterO
 function guard(agent: SdkAgent, adapter: Adapter<OpenAiRunContext>): SdkAgent {
   if (GUARDED.has(agent)) return agent;
   GUARDED.add(agent);
+  agent.on('agent_tool_start', noteToolStart);
   const guarded = (tools: SdkTool[]): SdkTool[] => tools.map((tool) => guardTool(tool, adapter));
   const { getMcpTools, clone } = Object.getPrototypeOf(agent) as SdkAgent;
   const current = <Value>(key: keyof SdkAgent, refresh: (value: Value) => void): void => {

@@ -55,6 +55,17 @@ const NOT_REWRITTEN = 'A guard would rewrite this call, which this tool cannot t
 /** Each guarded tool by its original, and by itself. The SDK tells tools apart by identity. */
 const GUARDED = new WeakMap<object, WeakMap<SdkTool, SdkTool>>();
 const WRAPPERS = new WeakSet<object>();
+const SHELL_CONTEXTS = new WeakMap<ShellAction, OpenAiRunContext>();
+
+/** The SDK gives a shell no context, but tells the agent's listeners of it just before, also in a resumed run. */
+export function noteToolStart(
+  context: OpenAiRunContext,
+  _: unknown,
+  details?: { toolCall?: { action?: ShellAction } },
+): void {
+  const action = details?.toolCall?.action;
+  if (action) SHELL_CONTEXTS.set(action, context);
+}
 
 export function asFunctionTool({ name, description, inputSchema: parameters, execute }: GuardedTool): SdkTool {
   const invoke = (_: unknown, input: string): Promise<unknown> => execute(JSON.parse(input));
@@ -121,14 +132,10 @@ function shellChanges(
   shell: NonNullable<ShellTool['shell']>,
   adapter: Adapter<OpenAiRunContext>,
 ): Changes {
-  // The SDK gives a shell no context, so a run takes that of its approval check, if it was in this process.
-  const contexts = new WeakMap<ShellAction, OpenAiRunContext>();
-  const callOf = (context: OpenAiRunContext, action: ShellAction): ToolCall => {
-    contexts.set(action, context);
-    return adapter.callOf('shell', { command: asOneCommand(action.commands) }, context, {});
-  };
+  const callOf = (context: OpenAiRunContext, action: ShellAction): ToolCall =>
+    adapter.callOf('shell', { command: asOneCommand(action.commands) }, context, {});
   const run = async (action: ShellAction): Promise<unknown> => {
-    const call = callOf(contexts.get(action) ?? { context: {} }, action);
+    const call = callOf(SHELL_CONTEXTS.get(action) ?? { context: {} }, action);
     const shown = await adapter.run(call, true, ({ command }) => {
       if (command !== call.args?.command) throw new Error(NOT_REWRITTEN);
       return shell.run(action);
