@@ -42,6 +42,7 @@ const SAMPLES = {
   doorEnd: async (owner) => ({ body: { door, ticket: await ticketOf(owner) }, owned: true }),
   doorFinish: async (owner) => ({ body: { door, ticket: await ticketOf(owner), ending: {} }, owned: true }),
   doorScreen: async (owner) => ({ body: { door, ticket: await ticketOf(owner), value: 'a' }, owned: true }),
+  doorWithdraw: async (owner) => ({ body: { door, approvalId: await raise(owner) }, owned: true }),
   doorReport: () => ({ body: { door, call: ALLOWED } }),
   chat: async (owner) => ({ body: { input: 'Hi.', session_id: (await ofTurn('session_id')(owner)).id }, owned: true }),
   chatStream: (owner) => SAMPLES.chat(owner),

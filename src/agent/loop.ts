@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { digestOf } from '../core/digest.ts';
 import { messageOf } from '../core/errors.ts';
 import type { AgentEvent, AgentResult } from './api.ts';
 import { attemptCall, type Outcome, outcomeOf } from './calls.ts';
-import { type AgentHost, type Equipped, emit, maskedArgs, type Run } from './context.ts';
+import { type Equipped, emit, maskedArgs, type Run } from './context.ts';
 import { findLoop, type Trace } from './loops.ts';
 import { lowest, Meter, NO_USAGE, Stop, unlessAborted } from './meter.ts';
 import { resultOf } from './result.ts';
@@ -150,27 +149,13 @@ function traceOf({ calls }: Turn): Trace {
 
 /** Gives each open call an answer, so that the conversation can go on, and leaves no request for a call that will not run. */
 async function abandon({ setup, state }: Run, stop: Stop): Promise<void> {
-  // A request may have been answered since.
-  for (const id of approvalIdsOf(state)) await withdraw(setup.inside, id).catch(() => {});
+  for (const id of approvalIdsOf(state))
+    await setup.inside.pipeline
+      .withdraw(id)
+      .catch((error) => setup.log(`The request ${id} was not withdrawn: ${messageOf(error)}`));
   for (const call of state.turns.at(-1)?.calls.filter(isOpen) ?? [])
     Object.assign(call, {
       status: 'skipped',
       result: `This call did not ${call.nested ? 'finish' : 'run'}. ${stop.message}`,
-    });
-}
-
-/** A rejection waits for the next such call, which would be a later run's, so it is claimed here. */
-async function withdraw({ pipeline, store }: AgentHost, id: string): Promise<void> {
-  await pipeline.answer(id, { approved: false, by: 'agent', reason: 'The run that asked for it has ended.' });
-  const { approvals } = await store();
-  const { digest, request } = (await approvals.find(id)) ?? {};
-  if (digest && request)
-    await approvals.claim({
-      awaited: id,
-      digest,
-      ticket: randomUUID(),
-      starts: false,
-      lifetimeMs: 0,
-      request: () => request,
     });
 }

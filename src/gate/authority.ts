@@ -51,6 +51,8 @@ export interface Authority {
   screenDescription(value: unknown, call: () => Promise<ToolCall>, origin: Origin): Promise<Screened>;
   approvals(): Promise<Approval[]>;
   answer(id: string, answer: StoredAnswer): Promise<void>;
+  /** Takes back a request whose call will not be made, with any answer to it. Whoever raised it may. */
+  withdraw(id: string): Promise<void>;
   /** This machine's, which for a remote gate has neither the approvals nor the record. */
   store(): Promise<Store>;
   close(): Promise<void>;

@@ -214,6 +214,10 @@ export class Pipeline implements Authority {
     await answerRequest(await this.#recorder.store(), id, answer);
   }
 
+  async withdraw(id: string): Promise<void> {
+    await (await this.#recorder.store()).approvals.withdraw(id);
+  }
+
   store(): Promise<Store> {
     return this.#recorder.store();
   }

@@ -92,6 +92,8 @@ export interface ApprovalStore {
   pending(): Promise<StoredApproval[]>;
   /** Returns false, and changes nothing, unless the request is pending and has not expired. */
   answer(id: string, answer: StoredAnswer): Promise<boolean>;
+  /** For a call that will not be made. No later call finds the request, or its answer. */
+  withdraw(id: string): Promise<void>;
   grantedKeys(holder: GrantHolder): Promise<Set<string>>;
   grants(): Promise<Grant[]>;
   revoke(id: string, by: string): Promise<boolean>;

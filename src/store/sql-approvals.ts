@@ -52,6 +52,10 @@ export class SqlApprovals implements ApprovalStore {
     return this.#db.write(() => answer(id, given, this.#now), { flushed: true });
   }
 
+  withdraw(id: string): Promise<void> {
+    return this.#db.write(() => withdraw(id, this.#now), { flushed: true });
+  }
+
   async grantedKeys({ key, session = '' }: GrantHolder): Promise<Set<string>> {
     const sql = "SELECT key FROM grants WHERE holder = ? AND (session = '' OR (session = ? AND created > ?))";
     const rows = await this.#db.read(all<{ key: string }>(sql, key, session, this.#now() - SESSION_GRANT_MS));
@@ -104,6 +108,11 @@ function* answer(id: string, { approved, by, reason, remember }: StoredAnswer, n
   const grants = approved && remember ? yield* grant(fromRow(row), remember, now()) : undefined;
   yield* record({ type: 'review', call: row.raised_by, payload: { approval: id, approved, by, reason, grants } });
   return true;
+}
+
+function* withdraw(id: string, now: () => number): Steps<void> {
+  yield* answer(id, { approved: false, by: 'agent', reason: 'The run that asked for it has ended.' }, now);
+  yield* run("UPDATE approvals SET expires = ? WHERE id = ? AND status IN ('approved', 'rejected')", now(), id);
 }
 
 function* revoke(id: string, by: string): Steps<boolean> {

@@ -135,6 +135,10 @@ export class RemoteGate implements Authority {
     await this.#client.send(path, JSON.stringify(approved ? { remember } : { reason }));
   }
 
+  async withdraw(approvalId: string): Promise<void> {
+    await this.#channel.post('withdraw', { approvalId });
+  }
+
   store(): ReturnType<Recorder['store']> {
     return this.#recorder.store();
   }

@@ -59,6 +59,10 @@ async function admissionOf(
   return pipeline.reopen(request.body.ticket, await provenanceOf(request, request.body.ticket), callOf(request));
 }
 
+async function expectOwnRequest({ service, caller }: RouteRequest<Body>, id: string): Promise<void> {
+  if ((await service.store.approvals.find(id))?.request.user !== caller.user) throw notFound('request');
+}
+
 /** The steps of the gate one by one, for Sallyport's own library, hook and proxy. Other callers use `gateRoutes`. */
 export const doorRoutes: Route[] = [
   route({
@@ -92,8 +96,7 @@ export const doorRoutes: Route[] = [
       const { origin, findings, canTellMore, starts, question, waited } = request.body;
       if (waited) {
         await provenanceOf(request, waited.ticket);
-        const approval = await request.service.store.approvals.find(waited.approvalId);
-        if (approval?.request.user !== request.caller.user) throw notFound('request');
+        await expectOwnRequest(request, waited.approvalId);
       }
       const { pipeline, facts } = gateOf(request);
       const judgement = await pipeline.judge(callOf(request), { origin, findings, canRewrite: starts });
@@ -105,6 +108,19 @@ export const doorRoutes: Route[] = [
       const isRewritten = verdict.findings.some(({ decision }) => decision === 'allow');
       const args = isRewritten ? judgement.call.args : undefined;
       return { status, verdict, ticket: admission.ticket, reason, claim, args } satisfies WireAdmission;
+    },
+  }),
+  route({
+    ...common,
+    name: 'doorWithdraw',
+    path: '/v1/door/withdraw',
+    summary: "For Sallyport's own clients: take back a request whose call will not be made.",
+    roles: AGENTS,
+    body: Common.extend({ approvalId: text(64) }),
+    async handle(request) {
+      await expectOwnRequest(request, request.body.approvalId);
+      await gateOf(request).pipeline.withdraw(request.body.approvalId);
+      return {};
     },
   }),
   route({
