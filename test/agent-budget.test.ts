@@ -147,3 +147,19 @@ test.for([
   ];
   expect(await (await agentOf(script, { tools })).agent.run('go')).toMatchObject({ stopReason, usage: { steps } });
 });
+
+test('text that costs more tokens than was estimated does not carry the next request past the budget', async () => {
+  const scripted = scriptedModel(({ turn }) => call('ok_read', { turn }));
+  const doStream = async (options) => {
+    const usage = { inputTokens: { total: JSON.stringify(options.prompt).length }, outputTokens: { total: 1 } };
+    const report = new TransformStream({
+      transform: (part, stream) => stream.enqueue(part.type === 'finish' ? { ...part, usage } : part),
+    });
+    return { stream: (await scripted.doStream(options)).stream.pipeThrough(report) };
+  };
+  const { agent } = await agentOf(undefined, { model: { ...scripted, doStream }, tools: [tool('ok_read', () => 'a')] });
+  const { stopReason, usage } = await agent.run('3f9a '.repeat(2000), { budget: { tokens: 25_000 } });
+  expect([stopReason, usage.tokens <= 25_000]).toEqual(['max-tokens', true]);
+  const chinese = await agent.run('漢字'.repeat(5000), { budget: { tokens: 5000 } });
+  expect([chinese.stopReason, chinese.usage.tokens]).toEqual(['max-tokens', 0]);
+});

@@ -3,7 +3,7 @@ import type { Budget } from '../policy/sections/agent.ts';
 import type { StopReason, Usage } from './api.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const CHARS_A_TOKEN = 4;
+const BYTES_A_TOKEN = 4;
 const UNITS = { steps: 'steps', toolCalls: 'tool calls', tokens: 'tokens', seconds: 'seconds' };
 const REASONS = {
   steps: 'max-steps',
@@ -14,7 +14,7 @@ const REASONS = {
 
 export const NO_USAGE: Usage = { steps: 0, toolCalls: 0, tokens: 0, seconds: 0, inputTokens: 0, outputTokens: 0 };
 
-export const estimateTokens = (chars: number): number => Math.ceil(chars / CHARS_A_TOKEN);
+export const estimateTokens = (bytes: number): number => Math.ceil(bytes / BYTES_A_TOKEN);
 
 /** Thrown to end a run. The message is safe to show. */
 export class Stop extends Error {
@@ -35,6 +35,8 @@ export function lowest(budget: Budget, other: Partial<Budget> = {}): Budget {
 export class Meter {
   /** Aborts with a `Stop` when the run is cancelled or out of time. */
   readonly signal: AbortSignal;
+  /** How many input tokens the provider last counted for each that was estimated, if more than one. */
+  density = 1;
   readonly #limits: Budget;
   readonly #used: Usage;
   readonly #chain: Meter[];

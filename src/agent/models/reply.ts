@@ -4,6 +4,8 @@ import type { Model } from './open-model.ts';
 
 /** A provider refuses a cap above its model's own, so a larger room is kept by cutting the stream. */
 const SAFE_OUTPUT_CAP = 4096;
+/** A token is at least a byte. Anything beyond that is the provider's own fixed preamble. */
+const MOST_DENSITY = 4;
 
 export type Request = Pick<LanguageModelV3CallOptions, 'prompt' | 'tools' | 'temperature' | 'maxOutputTokens'>;
 
@@ -28,7 +30,8 @@ export async function readReply(
   meter: Meter,
   onText: (text: string) => void,
 ): Promise<Reply> {
-  const input = estimateTokens(JSON.stringify([request.prompt, request.tools]).length);
+  const plain = estimateTokens(Buffer.byteLength(JSON.stringify([request.prompt, request.tools])));
+  const input = Math.ceil(plain * meter.density);
   meter.require('tokens', input + 1);
   const room = meter.tokensLeft - input;
   const cap = request.maxOutputTokens ?? SAFE_OUTPUT_CAP;
@@ -53,6 +56,7 @@ export async function readReply(
       if (part.type === 'finish') {
         const [reportedInput, reportedOutput] = [part.usage?.inputTokens?.total, part.usage?.outputTokens?.total];
         meter.charge(believed(reportedInput, input) - input, believed(reportedOutput, output) - output);
+        meter.density = Math.min(Math.max(believed(reportedInput, input) / plain, 1), MOST_DENSITY);
         const finished = reply.finish(part.finishReason);
         if (finished.ending === 'length' && room < cap) meter.require('tokens', room + 1);
         return finished;
@@ -84,7 +88,7 @@ class ReplyBuilder {
   readonly #thoughts = new Map<string, Reply['reasoning'][number]>();
   readonly #streamedCalls = new Set<string>();
   readonly #onText: (text: string) => void;
-  #chars = 0;
+  #bytes = 0;
 
   constructor(onText: (text: string) => void) {
     this.#onText = onText;
@@ -95,8 +99,8 @@ class ReplyBuilder {
     if (part.type === 'tool-input-delta') this.#streamedCalls.add(part.id);
     const isWhole = part.type === 'tool-call' && !this.#streamedCalls.delete(part.toolCallId);
     const content = isWhole ? part.toolName + part.input : 'delta' in part ? part.delta : '';
-    this.#chars += content.length || 1;
-    return this.#chars;
+    this.#bytes += Buffer.byteLength(content) || 1;
+    return this.#bytes;
   }
 
   add(part: LanguageModelV3StreamPart): void {

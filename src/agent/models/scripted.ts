@@ -26,7 +26,7 @@ export type Script = (string | ScriptedTurn)[] | ((context: ScriptContext) => st
  * keeps no state, so runs can share it and a new process can resume one.
  *
  * @example
- * scriptedModel([{ calls: [{ tool: 'calculator', args: { expression: '6*7' } }] }, 'It is {{result}}.']);
+ * scriptedModel([{ calls: [{ tool: 'calculate', args: { expression: '6*7' } }] }, 'It is {{result}}.']);
  */
 export function scriptedModel(script: Script): LanguageModel {
   if (typeof script !== 'function' && !(Array.isArray(script) && script.length > 0))
