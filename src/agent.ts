@@ -11,7 +11,6 @@ export type {
   AgentResult,
   AgentTool,
   RunOptions,
-  StopReason,
 } from './agent/api.ts';
 export { scriptedModel } from './agent/models/scripted.ts';
 

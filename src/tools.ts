@@ -2,12 +2,9 @@ import type { Gate } from './gate/api.ts';
 import type { CreateToolsOptions, Toolbox } from './tools/api.ts';
 
 export type {
-  CorpusDocument,
   CreateToolsOptions,
-  FetchNetwork,
   GuardedTool,
   Toolbox,
-  ToolCallOptions,
 } from './tools/api.ts';
 export { calculate } from './tools/calculator/calculate.ts';
 export { ToolError } from './tools/tool.ts';
