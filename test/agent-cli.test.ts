@@ -81,6 +81,19 @@ test.for([
   expect([status, stdout, stderr]).toEqual([0, 'Done.\n', expect.stringContaining('done: 42')]);
 });
 
+test('a named file of variables gives the address, and Node takes no options from it', async () => {
+  const { url } = await modelServer('chat', [{ text: 'Done.' }]);
+  const scratch = project();
+  scratch.write('models.env', `OLLAMA_BASE_URL=${url}\nNODE_OPTIONS=--require ./missing.cjs\n`);
+  const { status, stdout } = await start(scratch, ['--model', 'ollama:m', '--dotenv', 'models.env', 'go']).ended;
+  expect([status, stdout]).toEqual([0, 'Done.\n']);
+});
+
+test('a mistake in a budget names the setting as the user knows it', async () => {
+  const { stderr } = await start(project(), ['--model', 'ollama:m', '--max-steps', '0', 'go']).ended;
+  expect(stderr).toBe('budget.steps: Must be at least 1.\n');
+});
+
 describe('a review', () => {
   function noting() {
     const scratch = project();

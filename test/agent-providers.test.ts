@@ -162,11 +162,20 @@ describe('.env', () => {
   test.for([
     ['UTF-8', Buffer.from(TEXT)],
     ['a BOM', Buffer.from('\ufeffDEEPSEEK_API_KEY=from-the-file')],
+    ['lower case, with tabs', Buffer.from('\tdeepseek_api_key\t=\tfrom-the-file\t\r')],
     ['UTF-16LE', Buffer.from(`\ufeff${TEXT}`, 'utf16le')],
     ['UTF-16BE', Buffer.from(`\ufeff${TEXT}`, 'utf16le').swap16()],
   ])('in %s gives a key, and leaves the environment alone', async ([, content]) => {
     vi.stubEnv('DEEPSEEK_API_KEY', undefined);
     expect([await keySent(content), process.env.DEEPSEEK_API_KEY]).toEqual(['Bearer from-the-file', undefined]);
+  });
+
+  test.for([
+    ['$OTHER', 'names a variable'],
+    ['"from-the-file', 'has a quotation mark'],
+  ])('does not send %s as a key', async ([value, message]) => {
+    vi.stubEnv('DEEPSEEK_API_KEY', undefined);
+    await expect(keySent(`DEEPSEEK_API_KEY=${value}`)).rejects.toThrow(message);
   });
 
   test('does not override the environment, or set our own variables', async () => {

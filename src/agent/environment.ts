@@ -4,6 +4,11 @@ import { SallyportError } from '../core/errors.ts';
 import { decodeText } from '../core/text.ts';
 import { readSettingsFile } from '../gate/state-file.ts';
 
+const FAULTS: [RegExp, string][] = [
+  [/\$\{\w+\}|^\$[A-Z_][A-Z\d_]*$/, 'names a variable, which is not expanded. Write the value itself.'],
+  [/^["']|["']$/, 'has a quotation mark with no partner.'],
+];
+
 /**
  * The environment, with a `.env` file beneath it. The file's variables never enter `process.env`, where one such as
  * `NODE_OPTIONS` would reach every program that we start.
@@ -31,16 +36,24 @@ export class Environment {
   }
 
   key(name: string): string | undefined {
-    return (process.env[name] || this.fromFile[name])?.trim() || undefined;
+    return (process.env[name] || this.#written(name))?.trim() || undefined;
   }
 
   /** Anyone can put a `.env` in a repository, so one that was only found cannot say where prompts and keys go. */
   address(name: string): string | undefined {
-    if (!process.env[name] && this.fromFile[name] && this.#untrustedFile)
+    if (!process.env[name] && this.#written(name) && this.#untrustedFile)
       throw new SallyportError(
         'usage',
-        `${this.#untrustedFile} sets ${name}, but a file that was only found may not choose where prompts are sent. If you trust it, name it with --env-file or envFile.`,
+        `${this.#untrustedFile} sets ${name}, but a file that was only found may not choose where prompts are sent. If you trust it, name it with --dotenv or envFile.`,
       );
     return this.key(name);
+  }
+
+  /** Python's settings libraries take names in any case, so files are written so. */
+  #written(name: string): string | undefined {
+    const value = this.fromFile[name] ?? this.fromFile[name.toLowerCase()];
+    const fault = FAULTS.find(([pattern]) => pattern.test(value ?? ''))?.[1];
+    if (fault) throw new SallyportError('usage', `In the file of variables, ${name} ${fault}`);
+    return value;
   }
 }

@@ -37,7 +37,13 @@ export function agentNames({ document }: Policy): string[] {
 /** Holds plain settings to the policy's schema, for the same messages. */
 export function checkedSettings(settings: object): AgentDefinition {
   const origin = { name: 'options', folder: '.', lineOf: () => undefined };
-  return policyFromData({ version: 1, agents: { agent: settings } }, origin).document.agents?.agent ?? {};
+  try {
+    return policyFromData({ version: 1, agents: { agent: settings } }, origin).document.agents?.agent ?? {};
+  } catch (error) {
+    // The user wrote no such policy.
+    if (error instanceof SallyportError) error.message = error.message.replaceAll('options: agents.agent.', '');
+    throw error;
+  }
 }
 
 export async function openSetup(options: AgentOptions, connect: ConnectServers): Promise<Setup> {

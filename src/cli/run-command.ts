@@ -18,7 +18,8 @@ export function declareRunCommand(program: Command): void {
     .option('--agent <name>', "one of the policy's agents; by default, the one named default")
     .option('--model <provider:name>', "in place of the agent's model")
     .option('--base-url <url>', "with --model, the provider's address")
-    .option('--env-file <file>', 'a file of variables that you trust; by default .env, for keys only')
+    // Node would take --env-file for its own, even after the script's name, and obey NODE_OPTIONS in that file.
+    .option('--dotenv <file>', 'a file of variables that you trust; by default .env, for keys only')
     .option('--tools <globs>', "Sallyport's own tools; by default the agent's, or all if it has none of any kind")
     .option('--max-steps <count>', 'turns of the model')
     .option('--max-tool-calls <count>', 'tool calls')

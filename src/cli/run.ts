@@ -23,16 +23,7 @@ const BUDGET_FLAGS = {
   maxSeconds: 'seconds',
 } as const;
 /** A run keeps its state and its budget, but not the flags that made its agent. */
-const FOR_RESUME = [
-  'policy',
-  'store',
-  'user',
-  'model',
-  'baseUrl',
-  'envFile',
-  'tools',
-  ...keysOf(BUDGET_FLAGS),
-] as const;
+const FOR_RESUME = ['policy', 'store', 'user', 'model', 'baseUrl', 'dotenv', 'tools', ...keysOf(BUDGET_FLAGS)] as const;
 
 type Valued = (typeof FOR_RESUME)[number] | 'agent' | 'session' | 'resume' | 'cancel';
 export type RunFlags = Partial<Record<Valued, string> & Record<'ask' | 'wait' | 'paused' | 'json', boolean>>;
@@ -68,7 +59,7 @@ export async function run(words: string[], flags: RunFlags): Promise<number> {
 
 function agentOptions({ gate, policy }: OpenGate, name: string, flags: RunFlags): AgentOptions {
   if (flags.cancel) return { gate, name, ...FOR_CANCELLING };
-  const { model: written, baseUrl, envFile } = flags;
+  const { model: written, baseUrl, dotenv: envFile } = flags;
   if (baseUrl !== undefined && written === undefined)
     throw new SallyportError('usage', '--base-url goes with --model.');
   const read = written === undefined ? undefined : readModel(written);

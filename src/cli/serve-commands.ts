@@ -23,7 +23,7 @@ export function declareServeCommands(program: Command): void {
     .option('--model <provider:name>', 'the model of the chat and A2A routes, or "scripted" to try them without one')
     .option('--base-url <url>', "the model's address")
     .option('--tools <globs>', "the agent's tools, with commas between. Files are shared by all users.")
-    .option('--env-file <file>', "a file of the model's key and address that you trust")
+    .option('--dotenv <file>', "a file of the model's key and address that you trust")
     .option('--log-level <level>', 'debug, info, warn, error or silent', 'info')
     .option('--unsafe-no-auth', 'ask for no key: whoever can reach the port can approve any call')
     .addOption(json())

@@ -4,11 +4,18 @@ import { startServer } from '../doors/http/server.ts';
 import { type AgentFlags, agentChoices, SCRIPTED_NOTE } from './serve-agent.ts';
 import { paint, print } from './terminal.ts';
 
-type Flags = Omit<ServerOptions, keyof AgentFlags> & AgentFlags & { allowHost?: string[]; json?: boolean };
+type Flags = Omit<ServerOptions, keyof AgentFlags> &
+  AgentFlags & { dotenv?: string; allowHost?: string[]; json?: boolean };
 
 export async function serve(options: Flags): Promise<number> {
   const { model, tools } = agentChoices(options);
-  const server = await startServer({ ...options, model, tools, allowedHosts: options.allowHost });
+  const server = await startServer({
+    ...options,
+    model,
+    tools,
+    envFile: options.dotenv,
+    allowedHosts: options.allowHost,
+  });
   const told = new Promise<void>((resolve) => {
     const stop = (): void => {
       // A second signal ends the process at once.
