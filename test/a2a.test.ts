@@ -137,6 +137,12 @@ it('takes data and text files, and refuses the rest by the codes of the protocol
     [-32602, 'SendMessage', sending(text, { metadata: { agent: 'nobody' } })],
     [-32602, 'SendMessage', sending(text, { contextId: 'a'.repeat(201) })],
     [-32602, 'message/send', { message: { parts: [null] } }],
+    [-32005, 'SendMessage', sending([{ raw: btoa('\x89PNG\r\n') }])],
+    [-32602, 'SendMessage', sending([{ text: { a: 1 } }])],
+    [-32602, 'SendMessage', sending(text, { contextId: { a: 1 } })],
+    [-32602, 'SendMessage', sending(text, { context_id: ['a'] })],
+    [-32602, 'SendMessage', { ...sending(text), configuration: { returnImmediately: 'false' } }],
+    [-32602, 'GetTask', { id: 'a', historyLength: -1 }],
     [-32602, 'tasks/get', {}],
     [-32602, 'ListTasks', { pageSize: 0 }],
     [-32003, 'CreateTaskPushNotificationConfig', { taskId: 'a' }],
@@ -146,4 +152,26 @@ it('takes data and text files, and refuses the rest by the codes of the protocol
   for (const [code, ...request] of refusals)
     expect(await rpc(...request), request[0]).toMatchObject({ id: 7, error: { code } });
   expect((await rpc('SendMessage', sending([{ text: 'a'.repeat(1 << 20) }]))).error.type).toBe('too_large');
+});
+
+it('reads a text file whose type is not given', async () => {
+  const parts = [{ raw: btoa('a') }, { raw: btoa('b: 1'), mediaType: 'application/yaml' }];
+  const { result } = await rpc('SendMessage', { message: { messageId: 'a', role: 'ROLE_USER', parts } });
+  expect(result.task.artifacts[0].parts).toEqual([{ text: 'Got |a\nb: 1|' }]);
+});
+
+it('waits for a 0.3 task unless it is told not to', async () => {
+  const message = { kind: 'message', messageId: 'a', role: 'user', parts: [{ kind: 'text', text: 'a' }] };
+  const state = async (configuration) => (await rpc('message/send', { message, configuration })).result.status.state;
+  expect(await state({ acceptedOutputModes: ['text/plain'] })).toBe('completed');
+  expect(await state({ blocking: false })).toBe('working');
+});
+
+it('tells a request that is not JSON-RPC by the codes of JSON-RPC, and needs no empty params', async () => {
+  const codeOf = async (body) => (await ada.post('/a2a', body)).body.error.code;
+  const request = { jsonrpc: '2.0', id: 1, method: 'ListTasks', params: {} };
+  expect((await ada.post('/a2a', '{')).body).toMatchObject({ jsonrpc: '2.0', id: null, error: { code: -32700 } });
+  for (const body of [[request], { ...request, jsonrpc: '1.0' }, { ...request, id: {} }, { ...request, method: 1 }])
+    expect(await codeOf(body), JSON.stringify(body)).toBe(-32600);
+  expect((await rpc('ListTasks')).result.tasks).toBeInstanceOf(Array);
 });

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TaskState } from '@a2a-js/sdk';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { CHAT_LIMITS } from '../src/doors/chat/limits.ts';
 import { startServer } from '../src/server.ts';
 import { a2aClient, saying, served, soon, testAgent } from './support/chat.ts';
 import { createScratch } from './support/scratch.mjs';
@@ -68,6 +70,32 @@ describe.skipIf(skip)(`agents on two replicas${skip ? ` (${skip})` : ''}`, () =>
     await database.restart();
     const turn = async () => (await clients[1].get(`/v1/turns/${seen[0].data.turn_id}`)).body;
     await soon(async () => expect(await turn()).toMatchObject({ status: 'done' }));
+  });
+
+  it('a caller who waits for a turn outlasts a restart of the database, and is told its id after a long outage', async () => {
+    const { clients, database, hung } = await twoReplicas();
+    const isDown = () => soon(async () => expect((await clients[0].get('/v1/health')).status).toBe(503));
+    const patient = clients[0].post('/v1/chat', { input: 'hang on' });
+    const { release } = await hung('hang on');
+    await database.crash();
+    await isDown();
+    await sleep(2 * CHAT_LIMITS.pollMs);
+    await database.restart();
+    release('on');
+    expect((await patient).body).toMatchObject({ status: 'done' });
+
+    const { outageMs } = CHAT_LIMITS;
+    Object.assign(CHAT_LIMITS, { outageMs: 0 });
+    onTestFinished(() => void Object.assign(CHAT_LIMITS, { outageMs }));
+    const late = clients[0].post('/v1/chat', { input: 'hang late' });
+    const tool = await hung('hang late');
+    await database.crash();
+    const { status, headers, body } = await late;
+    await database.restart();
+    tool.release('on');
+    expect([status, headers['retry-after']]).toEqual([503, undefined]);
+    const [path] = /\/v1\/turns\/[\w-]+/.exec(body.error.message);
+    await soon(async () => expect((await clients[1].get(path)).body.status).toBe('done'));
   });
 
   it('the turn of a killed replica fails, while a slow one on a live replica goes on', {

@@ -88,6 +88,21 @@ describe('a conversation', () => {
     expect(await ended(ada, stream.turn)).toMatchObject({ status: 'done', output: 'Got late|hang up|' });
   });
 
+  it('ends a silent stream when its key is revoked', async () => {
+    const eve = await withKey('eve-streams', 'agent');
+    const message = { messageId: 'a', role: 'ROLE_USER', parts: [{ text: 'hang revoked task' }] };
+    const rpc = { jsonrpc: '2.0', id: 1, method: 'SendStreamingMessage', params: { message } };
+    const streams = [await streamed(eve, 'hang revoked chat'), await eve.events('/a2a', {}, rpc)];
+    const tools = [await hung('hang revoked chat'), await hung('hang revoked task')];
+    onTestFinished(() => tools.forEach(({ release }) => void release('late')));
+    await admin.delete(`/v1/keys/${eve.id}`);
+    await soon(() => expect(streams.map(({ ended }) => ended)).toEqual([true, true]));
+    expect(streams.map(({ seen }) => seen.at(-1).data)).toMatchObject([
+      { error: { type: 'unauthorized' } },
+      { id: 1, error: { message: 'unauthorized' } },
+    ]);
+  });
+
   it('stops its tools and withdraws its requests when it is deleted', async () => {
     const sam = await withKey('sam', 'agent');
     const { session_id } = await chat(sam, 'send never');
@@ -185,7 +200,11 @@ describe('the service', () => {
       ada.post('/v1/chat', { input: 'a' }),
       ada.post('/v1/chat/stream', { input: 'a' }),
       ada.post('/v1/sessions'),
+      ada.get('/v1/sessions'),
       ada.get('/v1/sessions/a'),
+      ada.get('/v1/turns/a'),
+      ada.post('/v1/turns/a/cancel'),
+      ada.post('/a2a', { ...rpc, method: 'ListTasks' }),
       ada.get('/.well-known/agent-card.json'),
       ada.post('/a2a', rpc),
     ]);
@@ -243,6 +262,30 @@ describe('the service', () => {
     const again = clientOf(next.url, ada.key);
     expect((await ended(again, await slow)).output).toContain('its outcome is unknown');
     expect(await ended(again, thinking.turn)).toMatchObject({ status: 'done', output: 'Got |think|' });
+  });
+
+  it('at shutdown still tells a stream how its turn ended', async () => {
+    const script = [
+      ...['long', 'short'].map((when) => calling(when, 'hang', { note: `${when} at shutdown` })),
+      { when: 'long', text: 'word '.repeat(40_000) },
+      { when: 'short', error: 'No route.' },
+    ];
+    const { server, ada } = await another({ model: { script } });
+    const streams = [await streamed(ada, 'long'), await streamed(ada, 'short')];
+    const tools = [await hung('long at shutdown'), await hung('short at shutdown')];
+    const closed = server.close();
+    for (const { release } of tools) release('word '.repeat(25_000));
+    await closed;
+    await soon(() => expect(streams.map(({ ended }) => ended)).toEqual([true, true]));
+    expect(streams.map(({ seen }) => seen.at(-1).event)).toEqual(['end', 'error']);
+  });
+
+  it("counts its agent's decisions", async () => {
+    const { ada } = await another();
+    await Promise.all([chat(ada, 'recall'), chat(ada, 'send counted')]);
+    const { body } = await ada.get('/metrics');
+    for (const decision of ['allow', 'review'])
+      expect(body).toContain(`sallyport_decisions_total{route="agent",decision="${decision}",enforced="true"} 1`);
   });
 
   it('erases idle sessions and abandoned runs after 30 days', async () => {

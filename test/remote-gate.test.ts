@@ -84,6 +84,14 @@ describe('the library', () => {
     expect((await eager.gate.run(PUSH, eager.execute)).status).toBe('pending');
   });
 
+  test('stops waiting for an approver when its key is revoked', async () => {
+    const { gate, execute, client } = await setUp({
+      onReview: () => service.admin.delete(`/v1/keys/${client.id}`).then(() => new Promise(() => {})),
+    });
+    expect(await gate.run(PUSH, execute)).toMatchObject({ status: 'denied', reason: expect.stringContaining('401') });
+    expect(execute).not.toHaveBeenCalled();
+  });
+
   test("a grant for the session, and a tool's own question, work as they do here", async () => {
     const { gate, execute } = await setUp();
     await approve((await gate.run(PUSH, execute)).approvalId, { remember: 'session' });

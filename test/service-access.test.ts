@@ -126,7 +126,8 @@ describe.each(API)('$method $path', (route) => {
   if (route.body)
     it('refuses a body of the wrong shape', async () => {
       const caller = await rightCaller();
-      for (const body of ['{', '[]', 'null']) expect(await send(caller, body)).toEqual(refusal(400, 'invalid_request'));
+      for (const body of ['{', '[]', 'null'])
+        expect(await send(caller, body)).toMatchObject(refusal(400, 'invalid_request'));
     });
 
   it('answers the right caller as the OpenAPI document says', async () => {

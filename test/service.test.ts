@@ -162,6 +162,24 @@ describe('keys', () => {
     expect(JSON.stringify((await admin.get('/v1/keys')).body)).not.toMatch(/[\da-f]{64}/);
   });
 
+  it('records who made and who revoked each key, once and without its secret', async () => {
+    const { admin, withKey } = await team();
+    const stream = await admin.events('/v1/events?types=key');
+    const { id } = await withKey('ci', 'agent');
+    await Promise.all([admin.delete(`/v1/keys/${id}`), admin.delete(`/v1/keys/${id}`)]);
+    const { body: link } = await admin.post('/v1/sign-in-links', { user: 'dana', role: 'approver' });
+    const { body: issued } = await admin.as(secretIn(link.url)).post('/v1/sign-in');
+    await soon(() => expect(stream.seen).toHaveLength(6));
+    expect(stream.seen.slice(1).map(({ data }) => data.payload)).toMatchObject([
+      { action: 'created', id, user: 'ci', role: 'agent', by: 'admin' },
+      { action: 'revoked', id, user: 'ci', by: 'admin' },
+      { action: 'created', id: link.id, link: true },
+      { action: 'revoked', id: link.id, by: 'sign-in' },
+      { action: 'created', id: issued.id, user: 'dana', role: 'approver' },
+    ]);
+    expect(JSON.stringify(stream.seen)).not.toMatch(/[\da-f]{64}/);
+  });
+
   it('refuses a key that has expired or signed out', async () => {
     const { admin, agent } = await team();
     const { key } = (await admin.post('/v1/keys', { user: 'a', role: 'admin', days: 1e-9 })).body;

@@ -11,7 +11,7 @@ import { paint, print, printJson, warn } from './terminal.ts';
 type HolderOptions = StoreOptions & { role: string };
 
 export async function listKeys(options: StoreOptions): Promise<number> {
-  const keys = await withStore(options.store, (store) => new Keys(store.documents).list());
+  const keys = await withStore(options.store, (store) => new Keys(store).list());
   if (options.json) printJson(keys);
   else if (keys.length === 0) print('There are no keys. Make one with: sallyport keys create NAME');
   else for (const key of keys) print(describeKey(key));
@@ -56,7 +56,7 @@ export async function createLink(user: string, options: HolderOptions & { url: s
 
 export async function revokeKey(given: string, options: StoreOptions): Promise<number> {
   const id = idIn(given.trim()) ?? given.trim().toLowerCase();
-  const key = await withStore(options.store, (store) => new Keys(store.documents).revoke(id, readMachine().user));
+  const key = await withStore(options.store, (store) => new Keys(store).revoke(id, readMachine().user));
   if (!key) throw new SallyportError('usage', 'There is no key with this id. To list them, run: sallyport keys');
   if (options.json) printJson(key);
   else print(`Revoked ${id}.`);
@@ -74,7 +74,7 @@ function holderOf(user: string, options: HolderOptions): Pick<Key, 'user' | 'rol
 async function withKeys<T>(given: string | undefined, use: (keys: Keys) => Promise<T>): Promise<T> {
   const store = await openStore(given || storePath(readMachine()));
   try {
-    return await use(new Keys(store.documents));
+    return await use(new Keys(store));
   } finally {
     await store.close();
   }

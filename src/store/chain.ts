@@ -8,7 +8,16 @@ const CHAIN_VERSION = 1;
 export const GENESIS = '0'.repeat(64);
 
 export type RowType =
-  'decision' | 'request' | 'review' | 'claim' | 'outcome' | 'revocation' | 'clearance' | 'erasure' | 'retention';
+  | 'decision'
+  | 'request'
+  | 'review'
+  | 'claim'
+  | 'outcome'
+  | 'revocation'
+  | 'clearance'
+  | 'erasure'
+  | 'retention'
+  | 'key';
 
 export interface AuditEntry {
   type: RowType;

@@ -1,15 +1,17 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import type { Service } from '../http/service.ts';
+import type { RouteRequest } from '../http/route.ts';
 
 export const VERSIONS = ['1.0', '0.3'];
 
 const KEY = { scheme: 'Bearer', description: 'A key of this service, with the role agent.' };
 
 /** The card as JSON. It is public, so it names no model, tool or instruction. */
-export function agentCard({ chat: { agents }, url: base, authenticates }: Service, version: string): object {
+export function agentCard(request: RouteRequest, version: string): object {
+  const { authenticates, chat } = request.service;
+  const { agents } = chat;
   const about = (name: string): string =>
     agents.host.policy.document.agents?.[name]?.description ?? 'An agent whose tool calls pass the Sallyport gate.';
-  const url = `${base}/a2a`;
+  const url = `${request.url()}/a2a`;
   const common = {
     name: 'Sallyport',
     description: about(agents.choose()),

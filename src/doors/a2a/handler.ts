@@ -21,7 +21,7 @@ import {
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
 import type { Chat, Opening } from '../chat/chat.ts';
 import { isAtRest, isOpen, type Turn } from '../chat/turn.ts';
-import { cancelTurn, checkKey, startWithEvents, waitFor } from '../chat/waiting.ts';
+import { cancelTurn, startWithEvents, waitFor } from '../chat/waiting.ts';
 import type { RouteRequest } from '../http/route.ts';
 import { agentCard } from './card.ts';
 import { listTasks } from './listing.ts';
@@ -51,7 +51,7 @@ export class TaskHandler implements A2ARequestHandler {
   deleteTaskPushNotificationConfig = noPush;
 
   getAgentCard(): Promise<AgentCard> {
-    return this.#guarded(async () => AgentCard.fromJSON(agentCard(this.#request.service, '1.0')));
+    return this.#guarded(async () => AgentCard.fromJSON(agentCard(this.#request, '1.0')));
   }
 
   getAuthenticatedExtendedAgentCard(): Promise<never> {
@@ -93,7 +93,11 @@ export class TaskHandler implements A2ARequestHandler {
   }
 
   listTasks(params: ListTasksRequest): Promise<ListTasksResponse> {
-    return this.#guarded(() => listTasks(this.#chat.turns, this.#user, params));
+    return this.#guarded(async () => {
+      const page = await listTasks(this.#chat.turns, this.#user, params);
+      if (page.totalSize === 0) this.#chat.agents.expectModel();
+      return page;
+    });
   }
 
   cancelTask({ id }: CancelTaskRequest): Promise<Task> {
@@ -114,7 +118,7 @@ export class TaskHandler implements A2ARequestHandler {
     const { messageId, contextId } = message;
     const { agents } = this.#chat;
     const agent = message.metadata?.agent ?? params.metadata?.agent;
-    agents.choose();
+    agents.expectModel();
     if (agent !== undefined && !agents.names().includes(agent))
       throw new RequestMalformedError(`metadata.agent is one of: ${agents.names().join(', ')}.`);
     const sessionId = contextId ? checkedId('contextId', contextId) : undefined;
@@ -137,7 +141,6 @@ export class TaskHandler implements A2ARequestHandler {
     const isNews = ({ approvalIds }: Turn): boolean => approvalIds.some((id) => !known.includes(id));
     let state = stateOf(first);
     for await (const turn of this.#chat.watch(first, this.#request.signal())) {
-      await checkKey(this.#request);
       if (!isOpen(turn) || (isAtRest(turn) && isNews(turn))) return yield* this.#ending(turn, '');
       if (stateOf(turn) !== state) yield statusUpdate(turn, await this.#chat.turns.text(turn));
       state = stateOf(turn);
@@ -154,7 +157,7 @@ export class TaskHandler implements A2ARequestHandler {
   async #find(id: string): Promise<Turn> {
     const turn = await this.#chat.turns.find({ user: this.#user, id: checkedId("A task's id", id) });
     if (turn?.messageId !== undefined) return turn;
-    this.#chat.agents.choose();
+    this.#chat.agents.expectModel();
     throw new TaskNotFoundError('There is no such task.');
   }
 

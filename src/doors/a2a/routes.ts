@@ -1,10 +1,23 @@
+import { NOT_JSON } from '../http/body.ts';
+import type { ApiError } from '../http/errors.ts';
 import { AGENTS, type Route, type RouteRequest, route } from '../http/route.ts';
 import { JsonObject } from '../http/schemas.ts';
 import { agentCard } from './card.ts';
+import { RpcRequest } from './request.ts';
+
+const PARSE_ERROR = -32_700;
+const INVALID_REQUEST = -32_600;
 
 /** A patch number does not count. */
 const versionOf = ({ context }: RouteRequest): string | undefined =>
   context.req.header('a2a-version')?.split('.', 2).join('.') || undefined;
+
+/** A body that is no request gets an error that both JSON-RPC's clients and the service's can read. */
+function errorBody(refusal: ApiError): object {
+  if (refusal.type !== 'invalid_request') return refusal.body;
+  const code = refusal === NOT_JSON ? PARSE_ERROR : INVALID_REQUEST;
+  return { jsonrpc: '2.0', id: null, error: { code, ...refusal.body.error } };
+}
 
 export const a2aRoutes: Route[] = [
   route({
@@ -14,7 +27,7 @@ export const a2aRoutes: Route[] = [
     summary: 'The A2A agent card. Without an A2A-Version header it is in the form of 0.3.',
     roles: 'public',
     response: JsonObject,
-    handle: async (request) => ({ ...agentCard(request.service, versionOf(request) ?? '0.3') }),
+    handle: async (request) => ({ ...agentCard(request, versionOf(request) ?? '0.3') }),
   }),
   route({
     name: 'a2a',
@@ -22,7 +35,8 @@ export const a2aRoutes: Route[] = [
     path: '/a2a',
     summary: 'A2A 1.0 and 0.3 over JSON-RPC. A streaming method answers with server-sent events.',
     roles: AGENTS,
-    body: JsonObject,
+    body: RpcRequest,
+    errorBody,
     response: JsonObject,
     holds: true,
     handle: async (request) => (await import('./rpc.ts')).answerRpc(request, versionOf(request)),

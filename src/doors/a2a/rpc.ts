@@ -8,27 +8,35 @@ import {
   VersionNotSupportedError,
 } from '@a2a-js/sdk/errors';
 import { JsonRpcTransportHandler, ServerCallContext } from '@a2a-js/sdk/server';
+import type { z } from 'zod';
 import { isRecord } from '../../core/text.ts';
+import { problemsIn } from '../http/body.ts';
 import { streamEvents } from '../http/event-stream.ts';
 import type { RouteRequest } from '../http/route.ts';
 import { VERSIONS } from './card.ts';
 import { TaskHandler } from './handler.ts';
+import { Params, type RpcRequest } from './request.ts';
 
 type Json = Record<string, unknown>;
 
 /** The SDK reads and writes both versions' JSON-RPC. A failure that is not the protocol's is told as on any route. */
-export async function answerRpc(request: RouteRequest<Json>, given: string | undefined): Promise<Json | Response> {
-  const { body } = request;
+export async function answerRpc(
+  request: RouteRequest<z.infer<typeof RpcRequest>>,
+  given: string | undefined,
+): Promise<Json | Response> {
+  const { id = null, method, params = {} } = request.body;
   // No header means 0.3, but no method of 1.0 can be mistaken for one of those.
-  const version = given ?? (typeof body.method === 'string' && isV1JsonRpcMethod(body.method) ? '1.0' : '0.3');
-  const id = typeof body.id === 'string' || typeof body.id === 'number' ? body.id : null;
+  const version = given ?? (isV1JsonRpcMethod(method) ? '1.0' : '0.3');
   const refusal = (error: unknown): Json => {
     const { data, ...plain } = toJsonRpcError(error);
     return { jsonrpc: '2.0', id, error: version === '0.3' ? plain : { ...plain, data } };
   };
   if (!VERSIONS.includes(version))
     return refusal(new VersionNotSupportedError(`The versions of A2A here are ${VERSIONS.join(' and ')}.`));
+  const { error: mistake } = Params.safeParse(params);
+  if (mistake) return refusal(new RequestMalformedError(`The parameters are not valid. ${problemsIn(mistake)}`));
 
+  const body = { ...request.body, params: version === '0.3' ? blockingByDefault(params as Json) : params };
   const handler = new TaskHandler(request);
   const transport = new (version === '0.3' ? LegacyJsonRpcTransportHandler : JsonRpcTransportHandler)(handler);
   const answer = (await transport.handle(body, new ServerCallContext())) as unknown as Json | AsyncGenerator<Json>;
@@ -42,15 +50,21 @@ export async function answerRpc(request: RouteRequest<Json>, given: string | und
   // A request that is refused outright gets no stream.
   const first = await answer.next().catch((error) => (error instanceof A2AError ? error : Promise.reject(error)));
   if (first instanceof A2AError) return refusal(first);
-  return streamEvents(request, async function* () {
-    try {
+  return streamEvents(
+    request,
+    async function* () {
       if (!first.done) yield { event: 'message', data: first.value };
       for await (const data of answer) yield { event: 'message', data: withFinal(data) };
-    } catch (error) {
-      const told = error instanceof A2AError ? error : new Error((await request.refusalFor(error)).type);
-      yield { event: 'error', data: refusal(told) };
-    }
-  });
+    },
+    async (error) => refusal(error instanceof A2AError ? error : new Error((await request.refusalFor(error)).type)),
+  );
+}
+
+/** The servers of 0.3 wait unless `blocking` is false, but the SDK's translation takes its absence for that. */
+function blockingByDefault(params: Json): Json {
+  const { configuration } = params;
+  if (!isRecord(configuration)) return params;
+  return { ...params, configuration: { ...configuration, blocking: configuration.blocking ?? true } };
 }
 
 /** In 0.3 the last event of a stream says that it is, and the SDK does not know that a review ends ours. */

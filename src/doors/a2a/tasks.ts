@@ -6,7 +6,8 @@ import type { Turn, TurnText } from '../chat/turn.ts';
 import { Name, statusOf, turnView } from '../chat/views.ts';
 
 const ANSWER = 'answer';
-const TEXT_TYPE = /^(?:text\/|application\/(?:[\w.-]+\+)?json\b)/i;
+const TEXT_TYPE = /^(?:text\/|application\/(?:[\w.-]+\+)?(?:json|xml|(?:x-)?yaml)\b)/i;
+const UNKNOWN_TYPE = /^(?:application\/octet-stream)?$/i;
 
 const STATES: Record<Turn['status'], TaskState> = {
   working: TaskState.TASK_STATE_WORKING,
@@ -98,6 +99,10 @@ export function inputOf({ parts }: Message): string {
 function textOf({ content, mediaType }: Part): string {
   if (content?.$case === 'text' && typeof content.value === 'string') return content.value;
   if (content?.$case === 'data') return JSON.stringify(content.value);
-  if (content?.$case === 'raw' && TEXT_TYPE.test(mediaType)) return decodeText(content.value);
+  if (content?.$case === 'raw') {
+    const text = decodeText(content.value);
+    const looksLikeText = !text.includes('\0') && !text.includes('\ufffd');
+    if (TEXT_TYPE.test(mediaType) || (UNKNOWN_TYPE.test(mediaType) && looksLikeText)) return text;
+  }
   throw new ContentTypeNotSupportedError('A part must hold text, data, or the bytes of a text file.');
 }

@@ -20,7 +20,6 @@ export type AgentChoices = Pick<ServerOptions, 'model' | 'tools' | 'envFile'>;
 export interface AgentParts {
   store: Store;
   policy: ServedPolicy;
-  cwd: string;
   log: Logger;
   agent: AgentChoices;
   url(): string;
@@ -64,15 +63,21 @@ export class ServedAgents {
     return hasDefault ? [...new Set([DEFAULT_AGENT, ...names])] : names;
   }
 
-  /** Throws unless there is such an agent. */
-  choose(name?: string): string {
-    const names = this.names();
-    if (names[0] === undefined)
+  /** Throws if no agent has a model. Call it on finding nothing too, since that is then the reason. */
+  expectModel(): void {
+    if (this.names().length === 0)
       throw new ApiError(
         'not_configured',
         'No model is configured. Start the service with --model, or set agents.default.model in its policy.',
       );
-    if (name === undefined || names.includes(name)) return name ?? names[0];
+  }
+
+  /** Throws unless there is such an agent. */
+  choose(name?: string): string {
+    this.expectModel();
+    const names = this.names();
+    const chosen = names.find((each) => name === undefined || each === name);
+    if (chosen !== undefined) return chosen;
     throw new ApiError('not_found', `There is no such agent. The agents are: ${names.join(', ')}.`);
   }
 
@@ -121,7 +126,7 @@ export class ServedAgents {
   }
 
   #current(): Generation {
-    const { policy, cwd, url } = this.#parts;
+    const { policy, url } = this.#parts;
     const old = this.#generation;
     if (old?.served === policy.pipeline) return old;
     const door = {
@@ -132,7 +137,7 @@ export class ServedAgents {
         return url();
       },
     };
-    const pipeline = policy.pipeline.forClient({ loaded: { ...policy.loaded, notices: [] }, cwd, door });
+    const pipeline = policy.pipelineFor(door);
     this.#generation = { served: policy.pipeline, pipeline, setups: new Map(), users: 0 };
     void this.#retire(old);
     return this.#generation;

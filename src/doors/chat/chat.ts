@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentEvent, AgentMessage } from '../../agent/api.ts';
 import { NO_USAGE } from '../../agent/meter.ts';
+import { SallyportError } from '../../core/errors.ts';
 import { ApiError, notFound, tooMany } from '../http/errors.ts';
 import { type AgentParts, ServedAgents } from './agents.ts';
 import { CHAT_LIMITS } from './limits.ts';
@@ -31,6 +32,10 @@ export interface Started {
   /** Resolves when this replica has stored how the run ended or paused. */
   stored: Promise<void>;
 }
+
+/** It has no Retry-After: to send the message again would begin a second turn. */
+const outOfSight = ({ id }: TurnKey): ApiError =>
+  new ApiError('unavailable', `The store cannot be reached. The turn is not lost: ask later for /v1/turns/${id}`);
 
 /** Conversations with the service's agents, for the chat routes and A2A. A turn outlives the request that began it. */
 export class Chat {
@@ -69,16 +74,24 @@ export class Chat {
 
   async find(key: TurnKey): Promise<Turn> {
     const turn = await this.turns.find(key);
-    if (!turn) throw notFound('turn');
-    return turn;
+    if (turn) return turn;
+    this.agents.expectModel();
+    throw notFound('turn');
   }
 
-  /** The turn as it is now, and then at each look until `signal` aborts. */
-  async *watch(key: TurnKey, signal: AbortSignal): AsyncIterable<Turn> {
+  /** The turn as it is now, and then at each look until `signal` aborts. Through a short outage, it is as last seen. */
+  async *watch(known: Turn, signal: AbortSignal): AsyncIterable<Turn> {
+    let seen = { turn: known, at: performance.now() };
     do {
-      yield await this.find(key);
+      try {
+        seen = { turn: await this.find(known), at: performance.now() };
+      } catch (error) {
+        if (!(error instanceof SallyportError && error.code === 'store')) throw error;
+        if (signal.aborted || performance.now() - seen.at >= CHAT_LIMITS.outageMs) throw outOfSight(known);
+      }
+      yield seen.turn;
       const nextLook = sleep(CHAT_LIMITS.pollMs, undefined, { signal }).catch(() => {});
-      await Promise.race([nextLook, this.worker.storedOf(key) ?? nextLook]);
+      await Promise.race([nextLook, this.worker.storedOf(known) ?? nextLook]);
     } while (!signal.aborted);
   }
 

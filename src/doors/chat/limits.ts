@@ -15,6 +15,8 @@ export const CHAT_LIMITS = {
   leaseMs: 15_000,
   /** How soon a replica sees what another has done to a turn. */
   pollMs: 250,
+  /** How long a caller who waits for a turn goes on waiting while the store is down. */
+  outageMs: 30_000,
   /** At shutdown, turns have so long to end before they are handed over. Within `HTTP_LIMITS.shutdownMs`. */
   graceMs: 7000,
 } as const;

@@ -1,37 +1,32 @@
 import type { AgentEvent } from '../../agent/api.ts';
 import { Queue } from '../../agent/queue.ts';
-import { unauthorized } from '../http/authentication.ts';
 import { HTTP_LIMITS } from '../http/limits.ts';
 import type { RouteRequest } from '../http/route.ts';
 import type { Opening } from './chat.ts';
-import { isOpen, type Turn, type TurnKey } from './turn.ts';
-
-export async function checkKey({ isStillAllowed }: RouteRequest): Promise<void> {
-  if (!(await isStillAllowed())) throw unauthorized('This key is revoked or expired.');
-}
+import { isOpen, type Turn } from './turn.ts';
 
 /** The turn once `isReady`, or else as it is when the time is up, the caller has left or the service is stopping. */
 export async function waitFor(
   request: RouteRequest,
-  key: TurnKey,
+  known: Turn,
   isReady: (turn: Turn) => boolean,
   seconds = Number.POSITIVE_INFINITY,
 ): Promise<Turn> {
   const { chat, stopping } = request.service;
   const deadline = performance.now() + seconds * 1000;
-  for await (const turn of chat.watch(key, request.signal())) {
-    await checkKey(request);
+  for await (const turn of chat.watch(known, request.signal())) {
+    await request.checkKey();
     if (isReady(turn) || performance.now() >= deadline) return turn;
   }
   // A stopping replica finishes its own turns, or hands them over.
-  if (stopping.aborted) await chat.worker.storedOf(key);
-  return chat.find(key);
+  if (stopping.aborted) await chat.worker.storedOf(known);
+  return chat.find(known);
 }
 
 /** Answers when the turn has really stopped, which for one whose replica has died is when its lease ends. */
-export async function cancelTurn(request: RouteRequest, key: TurnKey): Promise<Turn> {
-  await request.service.chat.cancel(key);
-  return waitFor(request, key, (turn) => !isOpen(turn), HTTP_LIMITS.waitSeconds);
+export async function cancelTurn(request: RouteRequest, known: Turn): Promise<Turn> {
+  await request.service.chat.cancel(known);
+  return waitFor(request, known, (turn) => !isOpen(turn), HTTP_LIMITS.waitSeconds);
 }
 
 /** Starts a turn, and gives the events of its run, apart from its delegates', until its end or pause is stored. */
@@ -48,11 +43,5 @@ export async function startWithEvents(
   const { turn, stored } = await request.service.chat.start({ ...opening, onEvent });
   void stored.then(() => queue.end());
   request.context.env.outgoing.on('close', () => queue.end());
-  async function* events(): AsyncIterable<AgentEvent> {
-    for await (const event of queue) {
-      await checkKey(request);
-      yield event;
-    }
-  }
-  return { turn, events: events() };
+  return { turn, events: queue };
 }

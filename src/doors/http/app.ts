@@ -5,7 +5,7 @@ import { trace, context as traceContext } from '@opentelemetry/api';
 import { Hono } from 'hono';
 import { SallyportError } from '../../core/errors.ts';
 import { Access } from './access.ts';
-import { readJsonBody, validated } from './body.ts';
+import { readJsonBody, singleValues, validated } from './body.ts';
 import { ApiError, storeDown } from './errors.ts';
 import { Exchange, type HttpContext } from './exchange.ts';
 import { HTTP_LIMITS } from './limits.ts';
@@ -37,7 +37,7 @@ export function createApp(service: Service, site: Site, rateLimit: number): Hono
       const caller = await access.identify(route, incoming.headers.authorization, address);
       if (route.roles !== 'public') exchange.caller = caller;
       access.admit(route, caller, outgoing);
-      const query = route.query && validated(route.query, context.req.query(), 'query');
+      const query = route.query && validated(route.query, singleValues(context.req.queries()), 'query');
       const maxBytes = route.maxBytes ?? HTTP_LIMITS.bodyBytes;
       const body = route.body && validated(route.body, await readJsonBody(incoming, maxBytes), 'body');
       const result = await traceContext.with(trace.setSpan(traceContext.active(), exchange.span), () =>
@@ -49,7 +49,8 @@ export function createApp(service: Service, site: Site, rateLimit: number): Hono
           context,
           param: (name) => context.req.param(name) ?? '',
           signal: () => signalOf(outgoing, service.stopping),
-          isStillAllowed: async () => caller.keyId === undefined || service.authenticator.isLive(caller.keyId),
+          url: () => site.urlFor(incoming.headers),
+          checkKey: () => service.authenticator.recheck(caller),
           refusalFor: (error) => refusalFor(error, route, service),
           decided: (verdict) => exchange.decided(verdict),
         }),
@@ -59,8 +60,8 @@ export function createApp(service: Service, site: Site, rateLimit: number): Hono
         for (const [name, value] of Object.entries(HEADERS)) outgoing.setHeader(name, value);
       return result;
     } catch (error) {
-      const { status, body, headers } = await refusalFor(error, route, service);
-      return sendJson(outgoing, status, body, headers);
+      const refusal = await refusalFor(error, route, service);
+      return sendJson(outgoing, refusal.status, route.errorBody?.(refusal) ?? refusal.body, refusal.headers);
     }
   }
 

@@ -9,7 +9,7 @@ const FAILED_TOO_OFTEN = 'Too many requests from this address had no valid key. 
 
 const failureLimiter = (): RateLimiter => new RateLimiter(HTTP_LIMITS.failuresPerSecond, HTTP_LIMITS.failuresAtOnce);
 
-export const unauthorized = (message: string): ApiError =>
+const unauthorized = (message: string): ApiError =>
   new ApiError('unauthorized', message, { 'www-authenticate': 'Bearer' });
 
 export const spentLink = (): ApiError =>
@@ -40,9 +40,14 @@ export class Authenticator {
     throw unauthorized(secret ? 'This key is wrong, revoked or expired.' : 'Send a key as: Authorization: Bearer KEY');
   }
 
-  async isLive(id: string): Promise<boolean> {
-    const key = await this.#recent.get(id);
-    return key !== undefined && isLive(key);
+  /** An outage of the store ends nothing that is under way: no key can be revoked during one. */
+  async recheck({ keyId }: Caller): Promise<void> {
+    if (keyId === undefined) return;
+    const hasEnded = await this.#recent.get(keyId).then(
+      (key) => key === undefined || !isLive(key),
+      () => false,
+    );
+    if (hasEnded) throw unauthorized('This key is revoked or expired.');
   }
 
   /** Makes a revocation count at once on this replica. */

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
-import { endOfJsonString, printable, truncate } from '../../core/text.ts';
+import { endOfJsonString, isRecord, printable, truncate } from '../../core/text.ts';
 import { ApiError } from './errors.ts';
 import { HTTP_LIMITS } from './limits.ts';
 
@@ -9,6 +9,8 @@ const PROBLEMS_TOLD = 3;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 const invalid = (message: string): ApiError => new ApiError('invalid_request', message);
+
+export const NOT_JSON = invalid('The body is not valid JSON in UTF-8.');
 
 /** No body reads as an empty object. */
 export async function readJsonBody(request: IncomingMessage, maxBytes: number): Promise<unknown> {
@@ -26,7 +28,7 @@ export function parseJson(bytes: Uint8Array): unknown {
     checkNesting(text);
     return JSON.parse(text);
   } catch (error) {
-    throw error instanceof ApiError ? error : invalid('The body is not valid JSON in UTF-8.');
+    throw error instanceof ApiError ? error : NOT_JSON;
   }
 }
 
@@ -70,11 +72,33 @@ function checkNesting(text: string): void {
   }
 }
 
+export function singleValues(query: Record<string, string[]>): Record<string, string | undefined> {
+  const entries = Object.entries(query);
+  const [repeated] = entries.find(([, values]) => values.length > 1) ?? [];
+  if (repeated !== undefined) throw invalid(`The query gives ${printable(truncate(repeated, 200))} more than once.`);
+  return Object.fromEntries(entries.map(([name, [value]]) => [name, value]));
+}
+
 export function validated<T>(schema: z.ZodType<T>, value: unknown, part: 'body' | 'query'): T {
-  const result = schema.safeParse(value);
+  const first = schema.safeParse(value);
+  if (first.success) return first.data;
+  // Most languages write a field that is not set as null.
+  const dropped = first.error.issues.filter(({ path }) => dropNull(value, path));
+  const result = dropped.length > 0 ? schema.safeParse(value) : first;
   if (result.success) return result.data;
-  const problems = result.error.issues
+  throw invalid(`The ${part} is not valid. ${problemsIn(result.error)}`);
+}
+
+export function problemsIn({ issues }: z.ZodError): string {
+  return issues
     .slice(0, PROBLEMS_TOLD)
-    .map(({ path, message }) => printable(truncate(path.length > 0 ? `${path.join('.')}: ${message}` : message, 200)));
-  throw invalid(`The ${part} is not valid. ${problems.join('; ')}`);
+    .map(({ path, message }) => printable(truncate(path.length > 0 ? `${path.join('.')}: ${message}` : message, 200)))
+    .join('; ');
+}
+
+/** Returns whether the path led to a field that was null. */
+function dropNull(root: unknown, path: PropertyKey[]): boolean {
+  const holder = path.slice(0, -1).reduce((outer, key) => Object(outer)[key], root);
+  const name = path.at(-1);
+  return isRecord(holder) && typeof name === 'string' && holder[name] === null && delete holder[name];
 }

@@ -53,7 +53,9 @@ const Fact = z
   .strictObject({ question: z.array(z.unknown()).max(4), answer: z.unknown() })
   .refine(
     ({ question: [name], answer }) =>
-      Object.hasOwn(ANSWERS, String(name)) && (answer === null || ANSWERS[String(name)]?.safeParse(answer).success),
+      typeof name === 'string' &&
+      Object.hasOwn(ANSWERS, name) &&
+      (answer === null || ANSWERS[name]?.safeParse(answer).success),
     'Invalid input: the answer does not fit the question',
   )
   .meta({ id: 'Fact', description: 'A question from `needs`, with its answer, which is null if there is none.' });

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
+import { HTTP_LIMITS } from './limits.ts';
 import type { RouteRequest } from './route.ts';
 
 /** Proxies drop a connection that is silent for a minute or so. */
@@ -13,13 +14,14 @@ export interface ServerEvent {
 
 /**
  * Answers with server-sent events, at the pace of the reader. `events` must end soon after its signal aborts. If it
- * throws, the last event is an `error`.
+ * throws, or the caller's key is revoked, the last event is an `error` with the data that `describe` gives.
  */
 export async function streamEvents(
   request: RouteRequest,
   events: (signal: AbortSignal) => AsyncIterable<ServerEvent>,
+  describe = async (error: unknown): Promise<unknown> => (await request.refusalFor(error)).body,
 ): Promise<Response> {
-  const { outgoing } = request.context.env;
+  const { incoming, outgoing } = request.context.env;
   const signal = request.signal();
   // The last header keeps nginx from holding events back.
   outgoing.writeHead(200, {
@@ -28,16 +30,31 @@ export async function streamEvents(
     'x-accel-buffering': 'no',
   });
   outgoing.flushHeaders();
-  const heartbeat = setInterval(() => outgoing.writableNeedDrain || outgoing.write(':\n\n'), HEARTBEAT_MS);
+  if (incoming.method === 'HEAD') outgoing.end();
+
+  const isOver = (): boolean => outgoing.writableEnded || outgoing.destroyed;
+  const write = (text: string): boolean => isOver() || outgoing.write(text);
   const send = ({ event, data, id }: ServerEvent): boolean =>
-    outgoing.write(`event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`);
-  try {
-    for await (const event of events(signal)) if (!send(event)) await once(outgoing, 'drain', { signal });
-  } catch (error) {
-    if (!signal.aborted) send({ event: 'error', data: (await request.refusalFor(error)).body });
-  } finally {
-    clearInterval(heartbeat);
+    write(`event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`);
+  const fail = async (error: unknown): Promise<void> => {
+    if (!isOver()) send({ event: 'error', data: await describe(error) });
     outgoing.end();
+  };
+  const timers = [
+    setInterval(() => outgoing.writableNeedDrain || write(':\n\n'), HEARTBEAT_MS),
+    setInterval(() => request.checkKey().catch(fail), HTTP_LIMITS.keyCacheMs),
+  ];
+  try {
+    for await (const event of events(signal)) {
+      if (isOver()) break;
+      // A service that is stopping waits for no reader, but still sends the last events.
+      if (!send(event)) await once(outgoing, 'drain', { signal }).catch(() => {});
+    }
+    outgoing.end();
+  } catch (error) {
+    await fail(error);
+  } finally {
+    timers.forEach(clearInterval);
   }
   return RESPONSE_ALREADY_SENT;
 }

@@ -1,6 +1,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { sha256 } from '../../core/digest.ts';
 import type { DocumentKey, DocumentStore } from '../../store/documents.ts';
+import type { Store } from '../../store/store.ts';
 
 export const ROLES = ['agent', 'approver', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
@@ -56,10 +57,12 @@ export function opens(secret: string, key: StoredKey): boolean {
 
 /** The service's keys and sign-in links, of which the store holds only hashes. */
 export class Keys {
+  readonly #store: Store;
   readonly #documents: DocumentStore;
 
-  constructor(documents: DocumentStore) {
-    this.#documents = documents;
+  constructor(store: Store) {
+    this.#store = store;
+    this.#documents = store.documents;
   }
 
   async create({ days, ...about }: NewKey): Promise<IssuedKey> {
@@ -68,7 +71,10 @@ export class Keys {
     const expiry = days !== undefined && { expiresAt: new Date(Date.now() + days * DAY_MS).toISOString() };
     const key: Key = { id, ...about, createdAt: new Date().toISOString(), ...expiry };
     const isNew = await this.#documents.put(at(id), { ...key, hash: sha256(secret) }, 0);
-    return isNew ? { ...key, key: secret } : this.create({ days, ...about });
+    if (!isNew) return this.create({ days, ...about });
+    // If this fails, nobody has seen the secret.
+    await this.#record('created', key, key.createdBy);
+    return { ...key, key: secret };
   }
 
   async find(id: string): Promise<StoredKey | undefined> {
@@ -115,6 +121,13 @@ export class Keys {
   async #end(id: string, by: string): Promise<StoredKey | undefined> {
     const key = await this.find(id);
     const ended = { ...key, revokedAt: new Date().toISOString(), revokedBy: by };
-    return key && (await this.#documents.put(at(id), ended, 1)) ? key : undefined;
+    if (!key || !(await this.#documents.put(at(id), ended, 1))) return undefined;
+    await this.#record('revoked', key, by);
+    return key;
+  }
+
+  /** Its name is left out, being free text that no masker has seen. */
+  #record(action: 'created' | 'revoked', { id, user, role, link, expiresAt }: Key, by: string): Promise<void> {
+    return this.#store.append({ type: 'key', call: '', payload: { action, id, user, role, link, expiresAt, by } });
   }
 }

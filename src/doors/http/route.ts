@@ -29,8 +29,10 @@ export interface RouteRequest<Body = unknown, Query = unknown> {
   param(name: string): string;
   /** Aborts when the caller hangs up, or the service begins to stop. */
   signal(): AbortSignal;
-  /** Whether the caller's key still holds, for a response that lasts. */
-  isStillAllowed(): Promise<boolean>;
+  /** Where this caller reaches the service. The caller has a say in it, so it is not for telling others. */
+  url(): string;
+  /** Throws if the caller's key has been revoked or has expired, for a response that lasts. */
+  checkKey(): Promise<void>;
   /** Counts a verdict, and puts it in this request's log line and span. */
   decided(verdict: Verdict): void;
   /** What a caller may be told of an error, for a response that has begun. The rest is logged. */
@@ -59,6 +61,8 @@ export interface Route<Body = unknown, Query = unknown, Result = unknown> {
   status?: 201;
   /** It keeps its connection for long, so it counts against `HTTP_LIMITS.heldPerKey`. */
   holds?: boolean;
+  /** For a protocol that adds to the usual body of an error. */
+  errorBody?(error: ApiError): object;
   /** Throws an `ApiError` to refuse. */
   handle(request: RouteRequest<Body, Query>): Promise<NoInfer<Result> | Response>;
 }

@@ -1,5 +1,7 @@
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/errors.ts';
+import type { Door } from '../../gate/admission.ts';
+import type { Observer } from '../../gate/api.ts';
 import { Pipeline } from '../../gate/gate.ts';
 import type { LoadedPolicy, PolicyRequest } from '../../gate/load-policy.ts';
 import type { Machine } from '../../gate/machine.ts';
@@ -75,8 +77,14 @@ export class ServedPolicy {
     return changed;
   }
 
+  /** One for the service's own agents, whose decisions pass no route that would count them. */
+  pipelineFor(door: Door): Pipeline {
+    const { metrics } = this.#parts;
+    return this.#newPipeline(door, { onPolicyDecision: ({ verdict }) => metrics.decided(door.name, verdict) });
+  }
+
   /** Nobody closes a pipeline, since they all share the service's store. */
-  #newPipeline(): Pipeline {
+  #newPipeline(door: Door = { name: 'http', staysOpen: true }, observer: Observer = {}): Pipeline {
     const { request, machine, store, log } = this.#parts;
     return new Pipeline({
       // The live policy has told its notices, each once.
@@ -84,8 +92,8 @@ export class ServedPolicy {
       machine,
       cwd: request.folders[0],
       openStore: async () => store,
-      door: { name: 'http', staysOpen: true },
-      options: { observers: [{ onNotice: ({ message }) => log.warn(message) }] },
+      door,
+      options: { observers: [{ ...observer, onNotice: ({ message }) => log.warn(message) }] },
     });
   }
 }

@@ -1,26 +1,22 @@
 import { once } from 'node:events';
-import { createServer, type Server as HttpServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
-import { getRequestListener } from '@hono/node-server';
 import pino, { type Logger } from 'pino';
 import { SallyportError, systemCode } from '../../core/errors.ts';
 import { readMachine, storePath } from '../../gate/machine.ts';
 import { openStore, storeFile } from '../../store/open-store.ts';
 import { createApp } from './app.ts';
-import { ApiError } from './errors.ts';
 import { HTTP_LIMITS } from './limits.ts';
+import { Listener } from './listener.ts';
 import { Metrics } from './metrics.ts';
 import { checkOptions, DEFAULT_PORT, type ServerOptions } from './options.ts';
 import { ROUTES } from './routes/index.ts';
 import { ServedPolicy } from './served-policy.ts';
 import { createService, type Service } from './service.ts';
-import { isLoopback, publicUrl, Site } from './site.ts';
+import { isLoopback, Site } from './site.ts';
 
 const POLICY_POLL_MS = 1000;
 const INDEX_EVERY_MS = 5000;
-/** Longer than a load balancer keeps an idle connection, so that it never reuses one that we are closing. */
-const KEEP_ALIVE_MS = 65_000;
 const LOG_BACKLOG_BYTES = 16 * 1024 * 1024;
 
 export interface Server {
@@ -52,13 +48,13 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   const file = storeFile(location, cwd);
   const store = await openStore(file ?? location);
   const stopping = new AbortController();
-  const http = createServer({ requestTimeout: HTTP_LIMITS.bodySeconds * 1000, keepAliveTimeout: KEEP_ALIVE_MS });
+  const http = new Listener();
   const chores: NodeJS.Timeout[] = [];
   let chat: Service['chat'] | undefined;
   const stop = async (): Promise<void> => {
     chores.forEach(clearInterval);
     stopping.abort();
-    await Promise.all([drain(http), chat?.close()]);
+    await Promise.all([http.drain(), chat?.close()]);
     await store.close();
   };
 
@@ -74,14 +70,13 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     const service = createService(parts, stopping.signal);
     chat = service.chat;
     await chat.agents.checkChoices();
-    const { fetch } = createApp(service, site, rateLimit);
-    http.on('request', getRequestListener(fetch, { overrideGlobalObjects: false, errorHandler: unreadable }));
+    http.answerWith(createApp(service, site, rateLimit).fetch);
     await once(http.listen(port, host), 'listening').catch((error) => {
       throw new SallyportError('usage', `Port ${port} of ${host} cannot be used (${systemCode(error)}).`);
     });
     const bound = http.address() as AddressInfo;
     const url = urlOf(bound);
-    service.url = options.url === undefined ? url : publicUrl(options.url).href.replace(/\/+$/, '');
+    service.url = site.publicUrl ?? url;
     service.isLocal = isLoopback(bound.address) && options.url === undefined && !options.trustProxy;
     const signInLink = authenticates ? await service.keys.firstLink(service.url) : undefined;
     // A failure shows in the health check, and the next query catches up anyway.
@@ -104,12 +99,6 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   }
 }
 
-/** For a request whose Host and path make no URL, which never reaches the router. */
-function unreadable(): Response {
-  const { body, status } = new ApiError('invalid_request', 'The Host header or the path is not valid.');
-  return Response.json(body, { status });
-}
-
 /** A slow reader of the log costs lines, never a verdict's time. */
 function openLog(level: string): Logger {
   const options = { level, formatters: { level: (label: string) => ({ level: label }) } };
@@ -128,13 +117,4 @@ function announce({ log, policy, authenticates, url: outside }: Service, url: st
     log.warn(`The service runs without authentication. ${who} can approve calls and read the record.`);
   else if (!isLocal && !outside.startsWith('https:'))
     log.warn('Keys cross the network unencrypted. Put a TLS proxy in front, and name it with --url.');
-}
-
-async function drain(http: HttpServer): Promise<void> {
-  // A connection falls idle when its request ends, and only an idle one is closed.
-  const sweep = setInterval(() => http.closeIdleConnections(), 50);
-  const deadline = setTimeout(() => http.closeAllConnections(), HTTP_LIMITS.shutdownMs);
-  await new Promise((closed) => http.close(closed));
-  clearInterval(sweep);
-  clearTimeout(deadline);
 }

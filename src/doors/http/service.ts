@@ -53,7 +53,7 @@ export interface Service extends ServiceParts {
 /** What every route is given. */
 export function createService(parts: ServiceParts, stopping: AbortSignal): Service {
   const { store, policy, log } = parts;
-  const keys = new Keys(store.documents);
+  const keys = new Keys(store);
   const sessions = new Recent(SESSION_TOUCH_MS, (user) => store.idleSession(digestOf(['http', user]), SESSION_IDLE_MS));
   let wasUp = true;
   const probe = new Recent(PROBE_EVERY_MS, async () => {

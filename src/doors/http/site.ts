@@ -31,6 +31,8 @@ export function publicUrl(given: string): URL {
 
 /** The names under which the service answers, and the proxies in front of it. */
 export class Site {
+  /** With no slash at the end. */
+  readonly publicUrl: string | undefined;
   readonly #names: Set<string | undefined>;
   readonly #origin: string | undefined;
   readonly #proxies: number;
@@ -40,6 +42,7 @@ export class Site {
     const wrong = allowedHosts.find((name) => nameIn(name) === undefined);
     if (wrong !== undefined) throw new SallyportError('usage', `${wrong} is not a host name such as gate.internal.`);
     this.#names = new Set(['localhost', host, outside?.host ?? host, ...allowedHosts].map(nameIn));
+    this.publicUrl = outside?.href.replace(/\/+$/, '');
     this.#origin = outside?.origin;
     this.#proxies = trustProxy;
   }
@@ -52,6 +55,11 @@ export class Site {
     if (origin === undefined || origin === this.#origin) return;
     if (/^https?:\/\/(.+)$/.exec(origin.toLowerCase())?.[1] !== host.toLowerCase())
       throw new ApiError('forbidden', 'A page of another Origin may not call the service.');
+  }
+
+  /** Behind a mapped port or on every address, the one that we listen on would lead a caller to its own machine. */
+  urlFor({ host, 'x-forwarded-proto': scheme }: IncomingHttpHeaders): string {
+    return this.publicUrl ?? `${/^https\b/i.test(String(scheme)) ? 'https' : 'http'}://${host}`;
   }
 
   /** Each proxy appends its own caller, and all before that is the caller's to make up. */

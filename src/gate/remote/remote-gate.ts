@@ -24,7 +24,7 @@ import type { ResultOptions } from '../screener.ts';
 import { Channel } from './channel.ts';
 import type { Remote } from './connection.ts';
 import { RemoteResults } from './remote-results.ts';
-import { ServiceClient } from './service-client.ts';
+import { Refusal, ServiceClient } from './service-client.ts';
 import type { WireAdmission } from './wire.ts';
 
 /** A gate whose policy, approvals and record are a service's. While that cannot be reached, it refuses every call. */
@@ -87,7 +87,7 @@ export class RemoteGate implements Authority {
       this.#client.send<{ status: string }>(`/v1/approvals/${id}?wait=1`).then(
         ({ status }) => status === 'pending',
         // A replica may be restarting.
-        () => Date.now() < expires,
+        (error) => !(error instanceof Refusal) && Date.now() < expires,
       );
     return waitForAnswer({ isPending, answer: (_, answer) => this.answer(id, answer) }, id, wait);
   }

@@ -11,6 +11,11 @@ const IDLE_MS = 4000;
 
 type Http = Pick<typeof import('node:http'), 'request' | 'Agent'>;
 
+const FINAL_STATUSES = [401, 403, 404];
+
+/** An answer of the service that asking again will not change. */
+export class Refusal extends SallyportError {}
+
 /** JSON over HTTP. It does without `fetch`, whose start-up would add half to a hook call. */
 export class ServiceClient {
   readonly url: string;
@@ -34,7 +39,8 @@ export class ServiceClient {
     if (status === 200 && reply) return reply as Reply;
     const said = printable(truncate(String(Object(reply?.error).message ?? 'It is not a Sallyport service.'), 300));
     const code = status === 413 ? 'limit' : status >= 400 && status < 500 ? 'usage' : 'store';
-    throw new SallyportError(code, `The service at ${this.url} answered ${status}: ${said}`);
+    const message = `The service at ${this.url} answered ${status}: ${said}`;
+    throw FINAL_STATUSES.includes(status) && reply ? new Refusal(code, message) : new SallyportError(code, message);
   }
 
   async close(): Promise<void> {

@@ -3,7 +3,6 @@ import { SallyportError } from '../../../core/errors.ts';
 import { answerRequest } from '../../../gate/answers.ts';
 import type { StoredAnswer, StoredApproval } from '../../../store/approvals.ts';
 import { Approval, approvalView } from '../approval-view.ts';
-import { unauthorized } from '../authentication.ts';
 import { ApiError, notFound } from '../errors.ts';
 import { HTTP_LIMITS } from '../limits.ts';
 import { ANY_ROLE, APPROVERS, type Caller, type Route, type RouteRequest, route } from '../route.ts';
@@ -62,7 +61,7 @@ export const approvalRoutes: Route[] = [
         if (approval.status !== 'pending' || left <= 0 || signal.aborted) return approval;
         await feed.grownSince(mark, Math.min(left, HTTP_LIMITS.keyCacheMs), signal);
         if (signal.aborted) return approval;
-        if (!(await request.isStillAllowed())) throw unauthorized('This key is revoked or expired.');
+        await request.checkKey();
       }
     },
   }),

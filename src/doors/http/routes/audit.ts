@@ -15,6 +15,7 @@ export const ROW_TYPES = [
   'clearance',
   'erasure',
   'retention',
+  'key',
 ] as const satisfies RowType[];
 
 const name = text(1024).optional();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { AgentEvent } from '../../../agent/api.ts';
 import type { Opening } from '../../chat/chat.ts';
-import { isAtRest, isOpen, type Turn, type TurnKey } from '../../chat/turn.ts';
+import { isAtRest, isOpen, type Turn } from '../../chat/turn.ts';
 import { Name, TurnView, turnView } from '../../chat/views.ts';
 import { cancelTurn, startWithEvents, waitFor } from '../../chat/waiting.ts';
 import { ApiError } from '../errors.ts';
@@ -25,7 +25,8 @@ function openingOf({ caller, body }: RouteRequest<z.infer<typeof ChatBody>>): Op
   };
 }
 
-const keyOf = ({ caller, param }: RouteRequest): TurnKey => ({ user: caller.user, id: param('id') });
+const turnOf = ({ service, caller, param }: RouteRequest): Promise<Turn> =>
+  service.chat.find({ user: caller.user, id: param('id') });
 
 async function shown({ service }: RouteRequest, turn: Turn): Promise<z.infer<typeof TurnView>> {
   return turnView(turn, await service.chat.turns.text(turn));
@@ -92,7 +93,8 @@ export const chatRoutes: Route[] = [
     query: z.strictObject({ wait: wholeNumber(0, HTTP_LIMITS.waitSeconds).default(0) }),
     response: TurnView,
     async handle(request) {
-      return shown(request, await waitFor(request, keyOf(request), (turn) => !isOpen(turn), request.query.wait));
+      const known = await turnOf(request);
+      return shown(request, await waitFor(request, known, (turn) => !isOpen(turn), request.query.wait));
     },
   }),
   route({
@@ -102,6 +104,6 @@ export const chatRoutes: Route[] = [
     path: '/v1/turns/:id/cancel',
     summary: 'Stop a turn on whichever replica has it, and withdraw its requests. One that has ended stays as it is.',
     response: TurnView,
-    handle: async (request) => shown(request, await cancelTurn(request, keyOf(request))),
+    handle: async (request) => shown(request, await cancelTurn(request, await turnOf(request))),
   }),
 ];

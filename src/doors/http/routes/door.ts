@@ -7,7 +7,7 @@ import { STAGES } from '../../../inspect/text/guards/guard.ts';
 import { handlingOf } from '../../hook/answer.ts';
 import { Call, SITE_FIELDS } from '../call-schemas.ts';
 import { type ClientGate, clientGate, provenanceOf } from '../client-gate.ts';
-import { notFound } from '../errors.ts';
+import { ApiError, notFound } from '../errors.ts';
 import { HTTP_LIMITS } from '../limits.ts';
 import { AGENTS, ANY_ROLE, type Route, type RouteRequest, route } from '../route.ts';
 import { Finding, JsonObject, TextFinding, text } from '../schemas.ts';
@@ -203,7 +203,8 @@ export const doorRoutes: Route[] = [
           value,
         );
       if (call) return toWire(await pipeline.screenFrom(callOf(request), value, options, origin), value);
-      const { text, ...screening } = await pipeline.guardrails.check(stage ?? 'results', String(value));
+      if (typeof value !== 'string') throw new ApiError('invalid_request', 'Without a call, the value must be text.');
+      const { text, ...screening } = await pipeline.guardrails.check(stage ?? 'results', value);
       return toWire({ ...screening, value: text }, value);
     },
   }),

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { FeedPage } from '../../../store/audit-queries.ts';
-import { unauthorized } from '../authentication.ts';
 import { type ServerEvent, streamEvents } from '../event-stream.ts';
 import { HTTP_LIMITS } from '../limits.ts';
 import { APPROVERS, type Route, type RouteRequest, route } from '../route.ts';
@@ -17,7 +16,7 @@ const Types = z
 async function* rowsFrom(
   first: FeedPage,
   types: string[] | undefined,
-  { service: { feed, store }, isStillAllowed }: RouteRequest,
+  { service: { feed, store }, checkKey }: RouteRequest,
   signal: AbortSignal,
 ): AsyncIterable<ServerEvent> {
   let page = first;
@@ -30,7 +29,7 @@ async function* rowsFrom(
     if (page.events.length < PAGE)
       await feed.grownSince(page.events.length > 0 ? '' : mark, HTTP_LIMITS.keyCacheMs, signal);
     if (signal.aborted) return;
-    if (!(await isStillAllowed())) throw unauthorized('This key is revoked or expired.');
+    await checkKey();
     mark = await feed.mark();
     page = await store.audit.feed({ cursor: page.cursor, limit: PAGE });
   }

@@ -16,7 +16,7 @@ async function open(
   { service, caller: { user } }: RouteRequest,
   { machine, facts, secrets, ...given }: z.infer<typeof SitedCall>,
 ): Promise<ClientGate & { call: ToolCall }> {
-  const call = { ...given, user, session: given.session ?? (await service.defaultSession(user)) };
+  const call = { ...given, user, session: given.session || (await service.defaultSession(user)) };
   return { ...clientGate(service, { machine, facts, secrets }, { cwd: call.cwd }), call };
 }
 

@@ -74,8 +74,8 @@ export const keyRoutes: Route[] = [
     body: z.strictObject(holder),
     status: 201,
     response: Key.extend({ url: z.string() }),
-    async handle({ service, caller, body }) {
-      const link = await keysOf(service).createLink(service.url, { ...body, createdBy: caller.user });
+    async handle({ service, caller, body, url }) {
+      const link = await keysOf(service).createLink(url(), { ...body, createdBy: caller.user });
       service.log.info({ keyId: link.id, ...body, by: caller.user }, 'A sign-in link was made.');
       return link;
     },

@@ -61,6 +61,6 @@ export const operationRoutes: Route[] = [
     summary: 'This document.',
     roles: ANY_ROLE,
     response: JsonObject,
-    handle: async ({ service }) => openApiDocument(service.routes, service.url),
+    handle: async ({ service, url }) => openApiDocument(service.routes, url()),
   }),
 ];

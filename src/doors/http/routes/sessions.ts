@@ -20,7 +20,7 @@ function summaryOf({ id, agent, createdAt, updatedAt }: Session): z.infer<typeof
 async function sessionOf({ service: { chat }, caller, param }: RouteRequest): Promise<Session> {
   const session = await chat.sessions.find({ user: caller.user, id: param('id') });
   if (session) return session;
-  chat.agents.choose();
+  chat.agents.expectModel();
   throw notFound('session');
 }
 
@@ -47,9 +47,11 @@ export const sessionRoutes: Route[] = [
     roles: AGENTS,
     query: z.strictObject({ limit: wholeNumber(1, CHAT_LIMITS.listed).default(100) }),
     response: z.object({ sessions: z.array(Summary) }),
-    handle: async ({ service, caller, query }) => ({
-      sessions: (await service.chat.sessions.list(caller.user, query.limit)).map(summaryOf),
-    }),
+    async handle({ service: { chat }, caller, query }) {
+      const sessions = await chat.sessions.list(caller.user, query.limit);
+      if (sessions.length === 0) chat.agents.expectModel();
+      return { sessions: sessions.map(summaryOf) };
+    },
   }),
   route({
     name: 'getSession',
