@@ -208,6 +208,25 @@ test('a refusal does not tell the model where the workspace is', async () => {
   expect([output.includes('./a.txt'), output.includes(cwd)]).toEqual([true, false]);
 });
 
+test('a mistyped option of a run is an error, not a run with no such limit', async () => {
+  const { agent } = await agentOf(['Hello.']);
+  await expect(agent.run('go', { maxSteps: 3 })).rejects.toThrow('no option maxSteps');
+  await expect(agent.resume('run_1', { userId: 'ann' })).rejects.toThrow('no option userId');
+  await expect(agent.run('go', { signal: new AbortController() })).rejects.toThrow('signal is an AbortSignal');
+});
+
+test('a result that is a Map or a Set reaches the model with its content', async () => {
+  const tools = [tool('ok_list', () => new Map([['a', new Set([1n])]]))];
+  const { agent } = await agentOf([call('ok_list'), '{{result}}'], { tools });
+  expect((await agent.run('go')).output).toBe('[["a",["1"]]]');
+});
+
+test('a secret in a Map is masked', async () => {
+  const tools = [tool('ok_list', () => new Map([[TOKEN, new Set([TOKEN])]]))];
+  const { agent } = await agentOf([call('ok_list'), '{{result}}'], { tools });
+  expect((await agent.run('go')).output).toBe('[["[REDACTED]",["[REDACTED]"]]]');
+});
+
 describe('cancellation', () => {
   test.for(['signal', 'leaving the stream', 'close'])('by %s reaches a running tool', async (how) => {
     const stop = new AbortController();

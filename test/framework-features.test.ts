@@ -18,6 +18,10 @@ const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
 const PUSH = 'git push -f origin main';
 const schema = z.object({ command: z.string() });
 
+test('a mistyped option is an error, since all conversations would else be one session', () => {
+  expect(() => guardTools({}, { sessionId: 'chat-4' })).toThrow('no option sessionId');
+});
+
 describe('AI SDK', () => {
   const model = (command) => aiSdkModel(MockLanguageModelV3, { ...bash(command), id: 'c1' });
 

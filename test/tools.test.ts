@@ -56,6 +56,21 @@ describe('createTools', () => {
     }
   });
 
+  test('an error repeats a name whole or not at all, since part of a secret would not be masked', async () => {
+    const { failure } = await toolsIn({}, { only: ['calculate'] });
+    const secret = `ghp_${'Zq7x'.repeat(9)}`;
+    for (const call of [
+      ['calculate', { [`${'k'.repeat(50)} ${secret}`]: 1 }],
+      ['calculate', { expression: `github_pat_${'Zq7x'.repeat(5)}ab_${'Zq7x'.repeat(14)}abc` }],
+      [`${'k'.repeat(80)} ${secret}`],
+    ])
+      expect((await failure(...call)).message).not.toContain('Zq7x');
+  });
+
+  test('a mistyped option is an error, since every user would else share one memory', async () => {
+    await expect(toolsIn({}, { userId: 'ann' })).rejects.toThrow('no option userId');
+  });
+
   test('`read-only` stops a write', async () => {
     const { failure } = await toolsIn({ extends: 'read-only' });
     expect((await failure('write_file', { path: 'a', content: '' })).kind).toBe('denied');

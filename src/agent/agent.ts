@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { messageOf, SallyportError } from '../core/errors.ts';
+import { expectOptions } from '../core/options.ts';
 import { readMachine } from '../gate/machine.ts';
 import type { Agent, AgentEvent, AgentResult, ResumeOptions, RunOptions } from './api.ts';
 import { enclosingCall } from './calls.ts';
@@ -37,6 +38,7 @@ export class BoundedAgent implements Agent {
 
   run(input: string, options: RunOptions = {}): Promise<AgentResult> {
     return this.#tracked(async () => {
+      checkOptions(options, 'session', 'messages', 'budget');
       if (typeof input !== 'string' || input.trim() === '')
         throw new SallyportError('usage', 'The input must be some text.');
       if (input.length > INPUT_CHARS) throw new SallyportError('limit', `The input is over ${INPUT_CHARS} characters.`);
@@ -81,6 +83,7 @@ export class BoundedAgent implements Agent {
 
   resume(runId: string, options: ResumeOptions = {}): Promise<AgentResult> {
     return this.#tracked(async () => {
+      checkOptions(options);
       const runs = await this.#savedRuns(userOf(options));
       const saved = await runs.find(runId);
       if (saved.state.agent !== this.name)
@@ -153,6 +156,12 @@ export class BoundedAgent implements Agent {
     onEvent({ runId, agent: this.name, type: 'end', result });
     return result;
   }
+}
+
+function checkOptions(options: ResumeOptions, ...more: (keyof RunOptions)[]): void {
+  expectOptions(options, ['user', 'signal', 'onEvent', ...more]);
+  if (options.signal && typeof options.signal.addEventListener !== 'function')
+    throw new SallyportError('usage', "signal is an AbortSignal, such as a controller's signal.");
 }
 
 function userOf({ user }: ResumeOptions): string {

@@ -110,10 +110,7 @@ export function outcomeOf({
   if (status === 'denied') return { status, result: reason };
   if (status === 'failed') return { status, result: fitted(messageOf(error)) };
   try {
-    const text =
-      typeof result === 'string'
-        ? result
-        : JSON.stringify(result, (_, value) => (typeof value === 'bigint' ? String(value) : value));
+    const text = typeof result === 'string' ? result : JSON.stringify(result, asJson);
     return {
       status: screened.some(({ action }) => action === 'block') ? 'failed' : 'done',
       result: fitted(text || 'Done.'),
@@ -121,6 +118,11 @@ export function outcomeOf({
   } catch {
     return { status: 'failed', result: 'The call ran, but its result is not JSON data.' };
   }
+}
+
+function asJson(_: string, value: unknown): unknown {
+  if (value instanceof Map || value instanceof Set) return [...value];
+  return typeof value === 'bigint' ? String(value) : value;
 }
 
 function fitted(text: string): string {

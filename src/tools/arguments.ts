@@ -1,6 +1,5 @@
 import { nearest } from '../core/nearest.ts';
-import { echo } from '../inspect/sql/refusal.ts';
-import { type Tool, type ToolContext, ToolError } from './tool.ts';
+import { shownName, type Tool, type ToolContext, ToolError } from './tool.ts';
 
 /** One argument of a tool: its schema and its check come from the same place, so they cannot disagree. */
 export interface Argument<Value = unknown> {
@@ -64,7 +63,10 @@ export function checked(args: Record<string, unknown>, accepted: Arguments, requ
     const argument = Object.hasOwn(accepted, key) ? accepted[key] : undefined;
     if (!argument) {
       const guess = nearest(key, Object.keys(accepted));
-      throw new ToolError('argument', `There is no argument ${echo(key)}.${guess ? ` Did you mean ${guess}?` : ''}`);
+      throw new ToolError(
+        'argument',
+        `There is no argument ${shownName(key)}.${guess ? ` Did you mean ${guess}?` : ''}`,
+      );
     }
     if (!argument.accepts(given[key])) throw new ToolError('argument', `${key} must be ${argument.expected}.`);
   }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
 
 export interface ToolContext {
   user: string;
@@ -40,6 +41,11 @@ export class ToolError extends Error {
     super(message, options);
     this.kind = kind;
   }
+}
+
+/** Repeats a name that a model wrote whole or not at all, since part of a secret would not be masked. */
+export function shownName(name: string): string {
+  return name.length <= 200 ? printable(name) : '(a very long name)';
 }
 
 /** Takes a failure's line for the log. `isWithheld` says that it holds more than the caller was told. */

@@ -1,13 +1,14 @@
 import { SallyportError } from '../core/errors.ts';
 import { nearest } from '../core/nearest.ts';
-import { printable, truncate } from '../core/text.ts';
+import { expectOptions } from '../core/options.ts';
 import type { Gate } from '../gate/api.ts';
 import { insideOf } from '../gate/create-gate.ts';
 import { readMachine } from '../gate/machine.ts';
+import { maskerFor } from '../policy/guard-steps.ts';
 import type { CreateToolsOptions, GuardedTool, Toolbox, ToolCallOptions } from './api.ts';
 import { chosenTools, isOffered } from './choose.ts';
 import { failureLog, runTool, type ToolRun } from './run-tool.ts';
-import { type Tool, ToolError } from './tool.ts';
+import { shownName, type Tool, ToolError } from './tool.ts';
 import { openToolsets } from './toolsets.ts';
 
 /** What is behind a tool that `createTools` gave. */
@@ -31,6 +32,7 @@ export function insideTool({ execute }: { execute?: unknown }): InsideTool | und
 
 export async function openToolbox(gate: Gate, options: CreateToolsOptions): Promise<Toolbox> {
   const open = insideOf(gate);
+  expectOptions(options, ['only', 'user', 'session', 'corpus', 'log', 'network']);
   const { only = ['*'], user = readMachine().user, session } = options;
   if (!Array.isArray(only) || only.some((glob) => typeof glob !== 'string'))
     throw new SallyportError('usage', 'only is a list of tool names or globs.');
@@ -51,7 +53,7 @@ export async function openToolbox(gate: Gate, options: CreateToolsOptions): Prom
     async call(name, args = {}, given = {}) {
       const tool = tools.find((each) => each.name === name);
       if (tool) return tool.execute(args, given);
-      const shown = printable(truncate(String(name), 100));
+      const shown = shownName(maskerFor(open.policy, process.env).text(String(name)));
       const guess = nearest(
         shown,
         tools.map((each) => each.name),

@@ -1,5 +1,6 @@
 import type { ToolCall } from '../../core/call.ts';
 import { messageOf, SallyportError } from '../../core/errors.ts';
+import { expectOptions } from '../../core/options.ts';
 import { isRecord } from '../../core/text.ts';
 import type { Gate, RunResult } from '../../gate/api.ts';
 import { createGate, insideOf, type OpenGate } from '../../gate/create-gate.ts';
@@ -44,6 +45,7 @@ export class Adapter<Context> {
   readonly #gate: Gate | undefined;
 
   constructor(framework: string, options: AdapterOptions<Context>) {
+    expectOptions(options, ['gate', 'toolbox', 'session', 'user']);
     this.#framework = framework;
     this.#options = options;
     this.ownTools = options.toolbox?.tools ?? [];

@@ -1,6 +1,5 @@
 import { editDistance, nearest } from '../../core/nearest.ts';
-import { printable, truncate } from '../../core/text.ts';
-import { ToolError } from '../tool.ts';
+import { shownName, ToolError } from '../tool.ts';
 import { CONSTANTS, FUNCTIONS, type MathFunction } from './functions.ts';
 import { bounded, CALCULATOR_LIMITS } from './limits.ts';
 import { finite, type Value } from './numbers.ts';
@@ -37,7 +36,7 @@ export function parse(source: string): Expression {
   function unexpected(problem = 'Unexpected', hint = Object.hasOwn(HINTS, peek()) ? HINTS[peek()] : ''): ToolError {
     const token = tokens[at];
     if (!token) return new ToolError('syntax', at === 0 ? 'The expression is empty.' : 'The expression ends too soon.');
-    const shown = printable(truncate(token[0], 40));
+    const shown = shownName(token[0]);
     return new ToolError('syntax', `${problem} "${shown}" at character ${token.index + 1}. ${hint}`.trim());
   }
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { whenLoaded } from '../../core/on-demand.ts';
-import { printable, truncate } from '../../core/text.ts';
+import { truncate } from '../../core/text.ts';
 import { freshFacts, readMachine, realPath } from '../../gate/machine.ts';
 import { expandEffects } from '../../inspect/expand.ts';
 import { matchesWildcard } from '../../inspect/glob.ts';
@@ -9,7 +9,7 @@ import { BUILTINS } from '../../inspect/shell/builtins.ts';
 import { forEachChild, Parser, type SyntaxNode } from '../../inspect/shell/syntax.ts';
 import { matchesProgram } from '../../policy/name-matching.ts';
 import type { Places } from '../../policy/places.ts';
-import { ToolError } from '../tool.ts';
+import { shownName, ToolError } from '../tool.ts';
 
 const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
 
@@ -51,7 +51,7 @@ export async function expectAllowed(command: string, cwd: string, allow: string[
       throw refuse('What this command would run cannot be known. Write each program out.');
     // Whoever lists `npm test` means the script behind it too.
     if (effect.kind !== 'run' || effect.script?.includes('/package.json#')) continue;
-    const name = shown(effect.program);
+    const name = shownName(effect.program);
     if (effect.altered)
       throw refuse(`${name} may not be the usual program, since the command changes how it is found.`);
     if (!matchesProgram(allow, effect, 'exact')) throw refuse(`${name} is not allowed here.`);
@@ -61,11 +61,8 @@ export async function expectAllowed(command: string, cwd: string, allow: string[
   const isListed = (name: string): boolean =>
     allow.some((item) => matchesWildcard(item.trim().split(/\s/)[0] ?? '', name));
   const stray = namesWritten(command).find((name) => !started.has(posix.basename(name)) && !isListed(name));
-  if (stray !== undefined) throw refuse(`${shown(stray)} is not allowed here.`);
+  if (stray !== undefined) throw refuse(`${shownName(stray)} is not allowed here.`);
 }
-
-/** A name is given whole or not at all, since part of a secret would not be masked. */
-const shown = (name: string): string => (name.length <= 200 ? printable(name) : 'This program');
 
 /** The programs whose names are written out anywhere in the tree. */
 function namesWritten(command: string): string[] {
