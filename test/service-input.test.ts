@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, expect, it, onTestFinished } from 'vitest';
+import { HTTP_LIMITS } from '../src/doors/http/limits.ts';
 import { served } from './support/chat.ts';
 import { createScratch } from './support/scratch.mjs';
 import { ALLOWED, bash } from './support/service.mjs';
@@ -62,6 +63,19 @@ it('sends the whole of a long answer to a slow reader, though it is stopping', a
   const closed = server.close();
   expect(JSON.parse(await text(response)).turns).toHaveLength(5);
   await closed;
+});
+
+it('stops without waiting for a connection that a browser opened in advance', { timeout: 30_000 }, async () => {
+  const { shutdownMs } = HTTP_LIMITS;
+  Object.assign(HTTP_LIMITS, { shutdownMs: 600_000 });
+  onTestFinished(() => void Object.assign(HTTP_LIMITS, { shutdownMs }));
+  const { server } = await served(options);
+  const unused = connect(Number(new URL(server.url).port), '127.0.0.1');
+  await once(unused, 'connect');
+  // Connections are accepted in order.
+  await fetch(`${server.url}/v1/health`);
+  await server.close();
+  expect(await text(unused)).toBe('');
 });
 
 it('takes null for a field that may be left out', async () => {

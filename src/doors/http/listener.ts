@@ -1,5 +1,5 @@
 import { type IncomingMessage, Server, type ServerResponse, STATUS_CODES } from 'node:http';
-import type { Duplex } from 'node:stream';
+import type { Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { systemCode } from '../../core/errors.ts';
 import { ApiError } from './errors.ts';
@@ -17,13 +17,16 @@ const UNPARSED: Record<string, readonly [status: number, ApiError]> = {
 /** Node's server, but it explains each refusal, and cuts no answer short when it stops. */
 export class Listener extends Server {
   /** Of each open connection. */
-  readonly #latest = new Map<Duplex, ServerResponse>();
+  readonly #latest = new Map<Socket, ServerResponse | undefined>();
 
   constructor() {
     const requestTimeout = HTTP_LIMITS.bodySeconds * 1000;
     super({ requestTimeout, keepAliveTimeout: KEEP_ALIVE_MS, requireHostHeader: false });
-    this.on('connection', (socket) => socket.on('close', () => this.#latest.delete(socket)));
-    this.on('clientError', (error, socket) => this.#refuse(socket, error));
+    this.on('connection', (socket) => {
+      this.#latest.set(socket, undefined);
+      socket.on('close', () => this.#latest.delete(socket));
+    });
+    this.on('clientError', (error, socket) => this.#refuse(socket as Socket, error));
   }
 
   answerWith(fetch: Parameters<typeof getRequestListener>[0]): void {
@@ -46,14 +49,14 @@ export class Listener extends Server {
     clearTimeout(deadline);
   }
 
-  /** To Node a connection is idle once its answer is written, though much of that may still be unsent. */
+  /** To Node, a connection that was never used is busy, and one whose answer is written but still unsent is idle. */
   override closeIdleConnections(): void {
-    const isSending = ({ writableEnded, writableFinished }: ServerResponse): boolean =>
-      writableEnded && !writableFinished;
-    if (![...this.#latest.values()].some(isSending)) super.closeIdleConnections();
+    for (const socket of this.#latest.keys()) if (socket.bytesRead === 0) socket.destroy();
+    const isSending = [...this.#latest.values()].some((answer) => answer?.writableEnded && !answer.writableFinished);
+    if (!isSending) super.closeIdleConnections();
   }
 
-  #refuse(socket: Duplex, error: Error): void {
+  #refuse(socket: Socket, error: Error): void {
     const earlier = this.#latest.get(socket);
     const isAnswering = earlier?.headersSent && !(earlier.writableEnded && earlier.req.complete);
     if (socket.writable && !isAnswering) socket.write(rawRefusal(...(UNPARSED[systemCode(error) ?? ''] ?? NOT_HTTP)));
