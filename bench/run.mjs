@@ -23,6 +23,7 @@ const SECTIONS = {
   code: inFile('code'),
   text: inFile('text'),
   store: inFile('store'),
+  replay: inFile('replay'),
 };
 const { values } = parseArgs({
   options: { data: { type: 'string' }, only: { type: 'string' }, verbose: { type: 'boolean' } },

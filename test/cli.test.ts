@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
-import { readLines } from '../src/cli/lines.ts';
+import { readLines } from '../src/core/lines.ts';
 import { bash, project, sharedProject } from './support/gates.ts';
 
 const { cli } = sharedProject();

@@ -1,9 +1,8 @@
 import { SallyportError } from '../core/errors.ts';
 import { isRecord, printable, truncate } from '../core/text.ts';
-import { STRICTNESS } from '../core/verdict.ts';
 import { fields } from '../doors/mcp/message.ts';
 import type { DecisionPayload } from '../gate/audit-entries.ts';
-import { matchesWildcard } from '../inspect/glob.ts';
+import { checkedFilter, matchesNames } from '../store/call-filter.ts';
 import { CallJoiner, type RecordedCall } from '../store/calls.ts';
 import type { Store } from '../store/store.ts';
 import { passOf } from '../tools/sql/answers.ts';
@@ -28,13 +27,10 @@ const LARGEST_PAGE = 1000;
 const LARGEST_BACKLOG = 20_000;
 /** Replicas' clocks differ, so their rows are only nearly in order of time. */
 const CLOCK_SKEW_MS = 300_000;
-const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 export async function listAudit(options: AuditOptions): Promise<number> {
   if (!/^\d+$/.test(options.limit)) throw new SallyportError('usage', '--limit takes a whole number.');
-  if (options.decision && !Object.hasOwn(STRICTNESS, options.decision.toLowerCase()))
-    throw new SallyportError('usage', '--decision takes allow, review or deny.');
-  const since = options.since === undefined ? '' : startTime(options.since);
+  const { since = '' } = checkedFilter(options);
   const limit = Number(options.limit);
   const calls: Call[] = [];
   const streams = options.jsonl && (limit === 0 || limit > LARGEST_PAGE);
@@ -73,39 +69,14 @@ async function scan(
     let [read, count] = [0, 0];
     for await (const row of rows({ newestFirst: true })) {
       if (++read > SCANNED_ROWS && mayUseIndex) return false;
-      const call = joiner.add(row);
+      const call: Call | undefined = joiner.add(row);
       if (call && Date.parse(call.time) + CLOCK_SKEW_MS < Date.parse(since)) break;
-      if (!call || call.time < since || !matches(call, options)) continue;
+      if (!call || call.time < since || !matchesNames(call, options)) continue;
       await found(call);
       if (++count === limit) break;
     }
     return true;
   });
-}
-
-export function startTime(text: string): string {
-  const [, amount, unit = ''] = /^(\d+)\s*([smhdw])$/i.exec(text) ?? [];
-  const date = new Date(
-    amount
-      ? Date.now() - Number(amount) * (UNITS[unit.toLowerCase()] ?? 0)
-      : /^\d{4}-\d\d-\d\d/.test(text)
-        ? text
-        : Number.NaN,
-  );
-  if (Number.isNaN(date.getTime()))
-    throw new SallyportError('usage', '--since takes a date such as 2026-01-31, or a span such as 30m, 2h or 7d.');
-  return date.toISOString();
-}
-
-function matches(call: Call, { decision, tool, rule, session, user, door }: Filters): boolean {
-  return (
-    (!decision || call.decision === decision.toLowerCase()) &&
-    (!tool || matchesWildcard(tool.toLowerCase(), call.tool?.toLowerCase() ?? '')) &&
-    (!rule || (call.findings ?? []).some(({ ruleId }) => matchesWildcard(rule, ruleId))) &&
-    (!session || call.session === session) &&
-    (!user || call.user === user) &&
-    (!door || call.door === door)
-  );
 }
 
 function describeCall({

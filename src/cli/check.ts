@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { ToolCall } from '../core/call.ts';
 import { SallyportError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import { readLines } from '../core/lines.ts';
 import { isRecord } from '../core/text.ts';
 import { refusal, type Verdict } from '../core/verdict.ts';
 import { parseJson } from '../doors/hook/host.ts';
@@ -9,7 +10,6 @@ import type { Gate } from '../gate/api.ts';
 import { createGate } from '../gate/create-gate.ts';
 import { Masker } from '../inspect/text/mask.ts';
 import { describeVerdict } from './describe.ts';
-import { readLines } from './lines.ts';
 import { print, printJson, printPatiently, progress, warn } from './terminal.ts';
 
 interface CheckOptions {

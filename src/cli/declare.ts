@@ -9,6 +9,18 @@ export function define(parent: Command, usage: string, summary: string, examples
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  sallyport ${example}`).join('\n')}`);
 }
 
+/** Adds the filters of the audit record. */
+export function filteringCalls(command: Command): Command {
+  return command
+    .option('--decision <decision>', 'allow, review or deny')
+    .option('--tool <glob>', 'calls to these tools')
+    .option('--rule <glob>', 'calls that these rules objected to')
+    .option('--session <id>', 'calls in this session')
+    .option('--user <name>', 'calls by this user')
+    .option('--door <name>', 'calls through this door, such as library or mcp')
+    .option('--since <when>', 'a date, or a span such as 30m, 2h or 7d');
+}
+
 export const json = (): Option => new Option('--json', 'print JSON');
 
 export const otherStore = (): Option =>

@@ -1,24 +1,7 @@
-import { existsSync } from 'node:fs';
-import { SallyportError } from '../core/errors.ts';
-import { readMachine, storePath } from '../gate/machine.ts';
-import { connectionOf } from '../gate/remote/connection.ts';
-import { openStore, storeFile } from '../store/open-store.ts';
+import { withExistingStore } from '../gate/existing-store.ts';
 import type { Store } from '../store/store.ts';
 import { warn } from './terminal.ts';
 
-/** Uses an existing store. Before the first call there is none, which reads as an empty record. */
-export async function withStore<T>(given: string | undefined, use: (store: Store) => Promise<T>): Promise<T> {
-  const machine = readMachine();
-  const remote = given === undefined ? connectionOf(machine) : undefined;
-  if (remote) warn(`This is this machine's own store. Its calls are now recorded and reviewed at ${remote.url}/`);
-  const location = given ?? storePath(machine);
-  const file = storeFile(location);
-  const isMissing = file !== undefined && !existsSync(file);
-  if (isMissing && given !== undefined) throw new SallyportError('usage', `There is no store at ${given}.`);
-  const store = await openStore(isMissing ? 'memory' : location);
-  try {
-    return await use(store);
-  } finally {
-    await store.close();
-  }
+export function withStore<T>(given: string | undefined, use: (store: Store) => Promise<T>): Promise<T> {
+  return withExistingStore(given, warn, use);
 }

@@ -3,7 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { SallyportError, systemCode } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { declareApprovalCommands } from './approval-commands.ts';
-import { applyStoreVariable, define, exit, json, otherStore } from './declare.ts';
+import { applyStoreVariable, define, exit, filteringCalls, json, otherStore } from './declare.ts';
 import { declareEvalCommands } from './eval-commands.ts';
 import { declareMcpCommands } from './mcp-commands.ts';
 import { declareRunCommand } from './run-command.ts';
@@ -97,14 +97,8 @@ export async function runCli(): Promise<void> {
   const audit = define(program, 'audit', 'Read, filter and export the record of calls.', [
     'audit --decision deny --since 2h',
     'audit --jsonl --limit 0 > audit.jsonl',
-  ])
-    .option('--decision <decision>', 'allow, review or deny')
-    .option('--tool <glob>', 'calls to these tools')
-    .option('--rule <glob>', 'calls that these rules objected to')
-    .option('--session <id>', 'calls in this session')
-    .option('--user <name>', 'calls by this user')
-    .option('--door <name>', 'calls through this door, such as library or mcp')
-    .option('--since <when>', 'a date, or a span such as 30m, 2h or 7d')
+  ]);
+  filteringCalls(audit)
     .option('--limit <count>', 'the latest so many; 0 for all', '50')
     .addOption(otherStore())
     .option('--jsonl', 'print a JSON object a line, newest first')

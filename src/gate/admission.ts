@@ -3,6 +3,7 @@ import type { PreparedCall } from '../core/call.ts';
 import { digestOf, sha256 } from '../core/digest.ts';
 import { messageOf, SallyportError } from '../core/errors.ts';
 import { refusal, type Verdict } from '../core/verdict.ts';
+import { readingOf } from '../policy/reading.ts';
 import type { Claim, GrantHolder, StoredApproval } from '../store/approvals.ts';
 import type { Store } from '../store/store.ts';
 import type { Authorization, Refusal } from './api.ts';
@@ -219,7 +220,7 @@ export class Admitter {
     const { workspace, home } = this.#loaded.policy.places.layout;
     this.#site ??= masker.data({ workspace, home, ...(approvedAt && { remote: true }) }) as CallSite;
     const session = judged.call.session === undefined ? masker.text(this.#memory.sessionOf(judged.call)) : undefined;
-    const site = { ...this.#site, session };
+    const site = { ...this.#site, reading: readingOf(this.#loaded.policy, judged.call.tool), session };
     return decisionEntry(judged, ticket, {
       door: name,
       answer: answer?.(judged.verdict),

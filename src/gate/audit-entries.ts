@@ -6,9 +6,9 @@ import { ownEffects } from './preview.ts';
 
 /** A command is kept whole up to here. The content of a large write is not worth more. */
 const ARGUMENT_CHARS = 16_384;
-export const EFFECT_CHARS = 1000;
+const EFFECT_CHARS = 1000;
 export const EFFECTS_KEPT = 200;
-const PAYLOAD_CHARS = 256 * 1024;
+export const PAYLOAD_CHARS = 256 * 1024;
 
 export interface MaskedCall {
   user: string;
@@ -44,6 +44,8 @@ export interface CallSite {
   home: string;
   /** A service judged it for a caller, whose files it may not have. */
   remote?: true | undefined;
+  /** See `readingOf`. */
+  reading?: string;
   /** The session of a call that names none. */
   session?: string | undefined;
 }

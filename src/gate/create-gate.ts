@@ -33,7 +33,11 @@ export interface OpenGate {
 const OPEN_GATES = new WeakMap<Gate, OpenGate>();
 
 /** For a door that also needs the policy or the store, or must be named in the record. */
-export async function openGate(options: GateOptions, door: string): Promise<OpenGate> {
+export async function openGate(
+  options: GateOptions,
+  door: string,
+  adjust = (policy: Policy): Policy => policy,
+): Promise<OpenGate> {
   const { store } = options;
   const mistake = mistakeIn(options);
   if (mistake) throw new SallyportError('usage', mistake);
@@ -43,6 +47,7 @@ export async function openGate(options: GateOptions, door: string): Promise<Open
   const file = storeFile(location, cwd);
   const guardFiles = file ? [file, `${file}-wal`] : [];
   const loaded = await loadPolicy({ policy: options.policy, folders: [cwd], guardFiles }, machine);
+  loaded.policy = adjust(loaded.policy);
   const openStore = (): Promise<Store> => openAt(file ?? location);
   const storeExists = (): boolean => (file ? existsSync(file) : !isMemory(location));
   const newAuthority = await authorityMaker(remoteOf(options, machine));

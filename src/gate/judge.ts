@@ -42,6 +42,8 @@ export interface Judging extends Known {
   canRewrite?: boolean;
   /** The call has already run, so only its effects matter. */
   isPast?: boolean;
+  /** For a replay: the effects that the call had when it was made. */
+  recorded?: Effect[] | undefined;
 }
 
 /** Judges calls against this machine's files. It never throws: whatever goes wrong is a denial. */
@@ -81,7 +83,7 @@ export class Judge {
 
   async judge(
     given: ToolCall,
-    { origin, findings = [], canRewrite = false, isPast = false }: Judging = {},
+    { origin, findings = [], canRewrite = false, isPast = false, recorded }: Judging = {},
   ): Promise<Judgement> {
     let call: PreparedCall;
     try {
@@ -91,10 +93,10 @@ export class Judge {
     }
     if (origin) call.origin = origin;
     if (findings.length > 0) this.#argumentFindings.set(call, findings);
-    if (isPast || !this.#stages.has('arguments')) return this.again(call);
+    if (isPast || !this.#stages.has('arguments')) return this.again(call, undefined, recorded);
     const guarded = await guardArguments(this.#stages, call, canRewrite);
     this.#argumentFindings.set(guarded.call, [...guarded.findings, ...findings]);
-    return this.again(guarded.call);
+    return this.again(guarded.call, undefined, recorded);
   }
 
   /** Judges a call as things are now, without the objections that these grants lift. A replay gives the effects. */
@@ -144,7 +146,7 @@ export class Judge {
       ...(changed ? [changedFinding(call.tool, changed)] : []),
       ...(this.#argumentFindings.get(call) ?? []).map((finding) => ({ ...finding })),
     ]);
-    return new Judgement(call, whole, this.masker, { offers, used: [...used] });
+    return new Judgement(call, whole, this.masker, { offers, used: [...used], standing });
   }
 }
 

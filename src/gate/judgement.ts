@@ -2,6 +2,7 @@ import type { PreparedCall, ToolCall } from '../core/call.ts';
 import { printable, truncate } from '../core/text.ts';
 import { type Finding, STRICTNESS, type Verdict } from '../core/verdict.ts';
 import type { Masker } from '../inspect/text/mask.ts';
+import type { Objection } from '../policy/grants.ts';
 import type { GrantOffer } from '../store/approvals.ts';
 
 const MESSAGE_CHARS = 500;
@@ -11,9 +12,11 @@ interface Grants {
   offers(): GrantOffer[];
   /** The descriptions of those that lifted one. */
   used: string[];
+  /** The objections that remain and need review. */
+  standing: Objection[];
 }
 
-const NO_GRANTS: Grants = { offers: () => [], used: [] };
+const NO_GRANTS: Grants = { offers: () => [], used: [], standing: [] };
 
 /** A call with its verdict. */
 export class Judgement {
@@ -39,6 +42,10 @@ export class Judgement {
 
   get granted(): string[] {
     return this.#grants.used.map((description) => this.safeText(description));
+  }
+
+  get objections(): Objection[] {
+    return this.#grants.standing;
   }
 
   offers(): GrantOffer[] {

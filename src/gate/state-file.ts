@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf, SallyportError, systemCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -7,16 +7,16 @@ import { readStart } from './file-facts.ts';
 import { realPath } from './machine.ts';
 
 /** A settings file's bytes, or `undefined` if there is no such file. */
-export function readSettingsFile(path: string): Buffer | undefined {
+export function readSettingsFile(path: string, maxBytes: number = LIMITS.settingsBytes): Buffer | undefined {
   let start: ReturnType<typeof readStart>;
   try {
-    start = readStart(path, LIMITS.settingsBytes);
+    start = readStart(path, maxBytes);
   } catch (cause) {
     if (systemCode(cause) === 'ENOENT' || systemCode(cause) === 'ENOTDIR') return undefined;
     throw new SallyportError('policy', `${path} cannot be read: ${messageOf(cause)}`, { cause });
   }
   if (!start) throw new SallyportError('policy', `${path} is not a file.`);
-  if (!start.complete) throw new SallyportError('policy', `${path} is larger than ${LIMITS.settingsBytes} bytes.`);
+  if (!start.complete) throw new SallyportError('policy', `${path} is larger than ${maxBytes} bytes.`);
   return start.bytes;
 }
 
@@ -26,9 +26,14 @@ export function replaceFile(path: string, content: string | Buffer, newMode: num
   const mode = statSync(target, { throwIfNoEntry: false })?.mode ?? newMode;
   const temporary = `${target}.${process.pid}.tmp`;
   mkdirSync(dirname(target), { recursive: true, mode: newMode === 0o600 ? 0o700 : 0o777 });
-  writeFileSync(temporary, content, { mode, flush: true });
-  chmodSync(temporary, mode);
-  renameSync(temporary, target);
+  try {
+    writeFileSync(temporary, content, { mode, flush: true });
+    chmodSync(temporary, mode);
+    renameSync(temporary, target);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
 }
 
 /** Reads one of the small, versioned maps in `SALLYPORT_HOME`. */

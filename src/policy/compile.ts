@@ -25,6 +25,12 @@ export function compilePolicy(document: PolicyDocument, layout: Layout, regexes:
   };
 }
 
+/** The same policy for another workspace or machine. */
+export function moved(policy: Policy, layout: Layout): Policy {
+  const places = new Places(layout, policy.document.secretFiles ?? []);
+  return { ...policy, places, above: policy.above && moved(policy.above, layout) };
+}
+
 export function exampleCall(example: RuleExample): { tool: string; args: Record<string, unknown> } {
   return typeof example === 'string' ? { tool: 'Bash', args: { command: example } } : { args: {}, ...example };
 }

@@ -124,7 +124,7 @@ function judge(subjects: Effect[], context: FlowContext, isWaived: IsWaived = ()
 }
 
 /** A rule that allows a tool or a program says nothing about what the session has seen. */
-function yieldsToAllowRules({ id, floor }: Rule): boolean {
+export function yieldsToAllowRules({ id, floor }: Rule): boolean {
   return !floor && !id.startsWith('flow.');
 }
 

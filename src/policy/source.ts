@@ -19,7 +19,9 @@ export function rejectProblems(source: Pick<PolicySource, 'name' | 'lineOf'>, pr
   if (problems.length === 0) return;
   const lines = problems.slice(0, PROBLEMS_SHOWN).map(({ path, message }) => {
     const line = source.lineOf(path);
+    // In a file that is one list, the line says which item is meant.
     const key = path
+      .slice(typeof path[0] === 'number' ? 1 : 0)
       .map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`))
       .join('')
       .slice(1);

@@ -8,8 +8,9 @@ import { shareableAnswer } from '../../gate/remote/told-facts.ts';
 import type { Provenance } from '../../gate/session-memory.ts';
 import type { Facts } from '../../inspect/facts.ts';
 import { isWithin } from '../../inspect/paths.ts';
+import { moved } from '../../policy/compile.ts';
 import { forServer } from '../../policy/for-server.ts';
-import { type Layout, Places } from '../../policy/places.ts';
+import type { Layout } from '../../policy/places.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Site } from './call-schemas.ts';
 import { notFound } from './errors.ts';
@@ -97,9 +98,4 @@ function policyFor(served: Policy, layout: Layout, server: string | undefined): 
   // A real layout is a few paths. A huge one is not worth the memory.
   if (key.length < 10_000) POLICIES.set(served, known.set(key, policy));
   return policy;
-}
-
-function moved(policy: Policy, layout: Layout): Policy {
-  const places = new Places(layout, policy.document.secretFiles ?? []);
-  return { ...policy, places, above: policy.above && moved(policy.above, layout) };
 }

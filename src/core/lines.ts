@@ -1,7 +1,10 @@
 import { TextDecoder } from 'node:util';
 
 /** The lines of a stream, in UTF-8 or UTF-16 and with any line ends. A line past `maxChars` comes as `undefined`. */
-export async function* readLines(stream: AsyncIterable<Buffer>, maxChars: number): AsyncGenerator<string | undefined> {
+export async function* readLines(
+  stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  maxChars: number,
+): AsyncGenerator<string | undefined> {
   let decoder: TextDecoder | undefined;
   let line: string | undefined = '';
   let afterReturn = false;

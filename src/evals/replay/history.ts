@@ -1,0 +1,78 @@
+/** Where a replay's calls come from, as one stream of events. */
+import { createReadStream } from 'node:fs';
+import { messageOf, SallyportError, systemCode } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { readLines } from '../../core/lines.ts';
+import { isRecord } from '../../core/text.ts';
+import { readPayload } from '../../store/calls.ts';
+import type { AuditRow } from '../../store/chain.ts';
+import { Recent } from '../recent.ts';
+import { type PastCall, readPastCall } from './past-call.ts';
+
+/** How many reviews may lie between one and its answer. */
+export const OPEN_REVIEWS = 50_000;
+
+export type PastEvent =
+  | { type: 'call'; call: PastCall }
+  | { type: 'review' | 'claim' | 'outcome' | 'clearance'; id: string; payload: Record<string, unknown> }
+  | { type: 'erased' }
+  | { type: 'unreadable'; cause: string };
+
+function eventOfRow({ type, call: id, time, payload: json }: AuditRow): PastEvent | undefined {
+  if (type === 'review' || type === 'claim' || type === 'outcome' || type === 'clearance')
+    return { type, id, payload: readPayload(json) ?? {} };
+  if (type !== 'decision') return undefined;
+  if (json === null) return { type: 'erased' };
+  const payload = readPayload(json);
+  const call = payload ? readPastCall(payload, json, id, time) : 'its record is damaged';
+  return typeof call === 'string' ? { type: 'unreadable', cause: `${id}: ${call}.` } : { type: 'call', call };
+}
+
+/** Oldest first. A call that waited for review may have been decided again, and counts once. */
+export async function* auditEvents(rows: AsyncIterable<AuditRow>): AsyncGenerator<PastEvent> {
+  const reviewed = new Recent<true>(OPEN_REVIEWS);
+  for await (const row of rows) {
+    const event = eventOfRow(row);
+    if (event?.type === 'call' && reviewed.get(row.call)) continue;
+    if (event?.type === 'call' && event.call.decision === 'review') reviewed.set(row.call, true);
+    if (event) yield event;
+  }
+}
+
+/** Each line is a call, or a record as `sallyport audit --jsonl` prints it. */
+export async function* fileEvents(
+  source: string | AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncGenerator<PastEvent> {
+  const isPath = typeof source === 'string';
+  let number = 0;
+  try {
+    for await (const line of readLines(isPath ? createReadStream(source) : source, LIMITS.hookInputBytes)) {
+      const at = `line ${++number}`;
+      const json = line?.trim();
+      if (json === '') continue;
+      const event =
+        json === undefined ? `it is longer than ${LIMITS.hookInputBytes} characters` : eventOfLine(json, at);
+      yield typeof event === 'string'
+        ? { type: 'unreadable', cause: `${isPath ? `${source}:${number}` : at}: ${event}.` }
+        : event;
+    }
+  } catch (cause) {
+    if (!isPath || !systemCode(cause)) throw cause;
+    const why = systemCode(cause) === 'ENOENT' ? 'there is no such file' : `it cannot be read: ${messageOf(cause)}`;
+    throw new SallyportError('usage', `${source}: ${why}.`, { cause });
+  }
+}
+
+function eventOfLine(json: string, at: string): PastEvent | string {
+  let data: unknown;
+  try {
+    data = JSON.parse(json);
+  } catch {
+    // The parser's own message would quote the line, secrets and all.
+  }
+  if (!isRecord(data)) return 'not a JSON object. Write one call on each line';
+  if (data.erased === true) return { type: 'erased' };
+  const isExported = typeof data.id === 'string' && typeof data.time === 'string';
+  const call = isExported ? readPastCall(data, json, String(data.id), String(data.time)) : readPastCall(data, json, at);
+  return typeof call === 'string' ? call : { type: 'call', call };
+}

@@ -1,0 +1,127 @@
+import type { Effect } from '../../core/effect.ts';
+import type { Seen } from '../../core/flow.ts';
+import type { Finding, Verdict } from '../../core/verdict.ts';
+import { GuardStages } from '../../gate/guardrails.ts';
+import { Judge } from '../../gate/judge.ts';
+import { type Judgement, withFindings } from '../../gate/judgement.ts';
+import type { LoadedPolicy } from '../../gate/load-policy.ts';
+import { ignoresCase, type Machine } from '../../gate/machine.ts';
+import type { Masker } from '../../inspect/text/mask.ts';
+import { moved } from '../../policy/compile.ts';
+import { forServer } from '../../policy/for-server.ts';
+import { maskerFor } from '../../policy/guard-steps.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { readingOf } from '../../policy/reading.ts';
+import { Recent } from '../recent.ts';
+import type { Doubt } from './api.ts';
+import type { PastCall } from './past-call.ts';
+import { WatchedFacts } from './watched-facts.ts';
+
+const SITES = 200;
+/** A door, a tool or a failure gave these, and no policy has a say in them. */
+const NOT_THE_POLICYS = /^(tool\.(changed|confirmation)|agent\..*|facts\.missing|gate\..*)$/;
+/** These rest on what the record does not keep: secrets, arguments that could not be read, and a door's own files. */
+const UNRECORDED_CAUSE = /^(flow\.secret|mask\.overwrite|input\..*|guard\.(state|settings))$/;
+
+export interface Rejudged {
+  policy: Policy;
+  judgement: Judgement;
+  verdict: Verdict;
+  doubts: Doubt[];
+}
+
+interface Site {
+  policy: Policy;
+  judge: Judge;
+}
+
+/** Judges past calls under one policy, each in the workspace where it was made. It takes one call at a time. */
+export class Rejudger {
+  readonly digest: string;
+  readonly masker: Masker;
+  readonly #policy: Policy;
+  readonly #machine: Machine;
+  readonly #cwd: string;
+  readonly #stages: GuardStages;
+  readonly #facts: WatchedFacts;
+  readonly #sites = new Recent<Site>(SITES);
+  #seen: Seen = {};
+
+  constructor({ policy, digest }: LoadedPolicy, machine: Machine, cwd: string) {
+    this.digest = digest;
+    this.masker = maskerFor(policy, process.env);
+    this.#policy = policy;
+    this.#machine = machine;
+    this.#cwd = cwd;
+    this.#stages = new GuardStages({ ...policy, masker: this.masker });
+    this.#facts = new WatchedFacts(machine);
+  }
+
+  policyFor(past: PastCall): Policy {
+    return this.#siteOf(past).policy;
+  }
+
+  async judge(past: PastCall, seen: Seen): Promise<Rejudged> {
+    const { policy, judge } = this.#siteOf(past);
+    const { tool, args, cwd, user, session, server, door, granted, lost } = past;
+    const readsAlike = past.site?.reading === readingOf(policy, tool);
+    const recorded = readsAlike ? usableEffects(past) : undefined;
+    this.#seen = seen;
+    this.#facts.reset();
+    let judgement = await judge.judge(
+      { tool, args, cwd, user, session },
+      { origin: server === undefined ? undefined : { server }, canRewrite: !door?.startsWith('hook:'), recorded },
+    );
+    const held =
+      granted.length > 0 ? judgement.offers().filter(({ description }) => granted.includes(description)) : [];
+    if (held.length > 0) judgement = await judge.again(judgement.call, new Set(held.map(({ key }) => key)), recorded);
+    const doubts = [...this.#facts.asked].filter(() => past.decision !== undefined);
+    if (lost.masked) doubts.push('masked');
+    if (lost.args) doubts.push('truncated');
+    return { policy, judgement, verdict: withRecordedFindings(judgement.verdict, past, policy, readsAlike), doubts };
+  }
+
+  #siteOf({ site, server }: PastCall): Site {
+    const key = JSON.stringify([site?.workspace, site?.home, server]);
+    const known = this.#sites.get(key);
+    if (known) return known;
+    let policy = this.#policy;
+    if (site) {
+      const { layout } = policy.places;
+      const { home } = site;
+      const workspace = policy.document.workspace?.roots && !site.remote ? layout.workspace : site.workspace;
+      policy = moved(policy, { ...layout, workspace, home, ignoresCase: ignoresCase(workspace[0] ?? home) });
+    }
+    if (server !== undefined) policy = forServer(policy, server);
+    const judge = new Judge({
+      policy,
+      machine: this.#machine,
+      cwd: this.#cwd,
+      masker: this.masker,
+      stages: this.#stages,
+      memory: { seen: async () => this.#seen },
+      sent: { facts: this.#facts.factsAt(policy.places.layout.home), qualify: (verdict) => verdict },
+    });
+    return this.#sites.set(key, { policy, judge });
+  }
+}
+
+/** Recorded effects tell of files and git as they were. If some are missing, whole arguments tell more. */
+function usableEffects({ effects, lost }: PastCall): Effect[] | undefined {
+  return lost.effects && !lost.args ? undefined : effects;
+}
+
+function withRecordedFindings(verdict: Verdict, past: PastCall, policy: Policy, readsAlike: boolean): Verdict {
+  if (past.decision === undefined || past.findings.length + verdict.findings.length === 0) return verdict;
+  // A mask in a record is nearly always the record's own, so the verdict of the time is the better witness.
+  const found = verdict.findings.filter(({ ruleId }) => ruleId !== 'mask.overwrite');
+  const kept = past.findings.flatMap((finding): Finding | [] => {
+    const { ruleId } = finding;
+    const isKept =
+      NOT_THE_POLICYS.test(ruleId) || (UNRECORDED_CAUSE.test(ruleId) && (readsAlike || !ruleId.startsWith('input.')));
+    if (!isKept || found.some((other) => other.ruleId === ruleId)) return [];
+    const decision = policy.decisions.get(ruleId) ?? finding.decision;
+    return decision === 'allow' ? [] : { ...finding, decision };
+  });
+  return withFindings({ ...verdict, decision: 'allow', findings: [] }, [...found, ...kept]);
+}

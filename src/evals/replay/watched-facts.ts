@@ -1,0 +1,41 @@
+import { freshFacts, type Machine } from '../../gate/machine.ts';
+import { askOf, factsFrom } from '../../gate/remote/questions.ts';
+import type { Facts } from '../../inspect/facts.ts';
+import { Recent } from '../recent.ts';
+import type { Doubt } from './api.ts';
+
+const GIT_ANSWERS = 2000;
+
+/** This machine's files and git, noting when a verdict rests on them. */
+export class WatchedFacts {
+  readonly asked = new Set<Doubt>();
+  readonly #machine: Machine;
+  /** Each costs a process, and a record repeats few questions many times. */
+  readonly #gitAnswers = new Recent<{ answer: unknown }>(GIT_ANSWERS);
+  #disk: Facts | undefined;
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  reset(): void {
+    this.asked.clear();
+    this.#disk = undefined;
+  }
+
+  factsAt(home: string): Facts {
+    return factsFrom(
+      (question) => {
+        this.#disk ??= freshFacts(this.#machine, undefined);
+        const [name] = question;
+        // Every path is looked up, to follow links. That alone would cast doubt on nearly every call.
+        if (name === 'list' || name === 'read') this.asked.add('files');
+        if (name === 'list' || name === 'read' || name === 'entry') return askOf(this.#disk, question);
+        this.asked.add('git');
+        const key = JSON.stringify(question);
+        return (this.#gitAnswers.get(key) ?? this.#gitAnswers.set(key, { answer: askOf(this.#disk, question) })).answer;
+      },
+      { home, env: this.#machine.folders },
+    );
+  }
+}

@@ -1,0 +1,108 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { SallyportError } from '../../core/errors.ts';
+import { decodeText } from '../../core/text.ts';
+import { realPath } from '../../gate/machine.ts';
+import { readSettingsFile } from '../../gate/state-file.ts';
+import { isWithin } from '../../inspect/paths.ts';
+import { readYaml } from '../../policy/parse.ts';
+import type { KeyPath, Problem } from '../../policy/problem.ts';
+import { rejectProblems } from '../../policy/source.ts';
+import type { Suite } from './api.ts';
+import { readSuite } from './schema.ts';
+
+const SUITE_BYTES = 32 * 1024 * 1024;
+const SUITE_FILE = /\.(ya?ml|jsonl|ndjson)$/i;
+const POLICY_FILE = /(^|\.)(sallyport|policy)\.ya?ml$/i;
+
+export interface LoadedSuite {
+  suite: Suite;
+  file: string | undefined;
+  /** `path` starts at a case's number. */
+  lineOf(path: KeyPath): number | undefined;
+  reject(problems: Problem[]): void;
+}
+
+/** Reads files, the suites in folders, and objects. A file with no name of its own is named by its path from `root`. */
+export function loadSuites(given: (string | Suite)[], cwd: string, root: string): LoadedSuite[] {
+  const files = new Set<string>();
+  const isNew = (file: string): boolean => files.size < files.add(realPath(file)).size;
+  const loaded = given.flatMap((one) =>
+    typeof one === 'string'
+      ? filesAt(resolve(cwd, one))
+          .filter(isNew)
+          .map((file) => fromFile(file, cwd, root))
+      : fromData(one, 'suite', undefined, () => undefined),
+  );
+  if (loaded.length === 0) throw new SallyportError('usage', 'Give at least one suite.');
+  const names = new Map<string, LoadedSuite>();
+  for (const one of loaded) {
+    const other = names.get(one.suite.name);
+    if (other) one.reject([{ path: [], message: `${other.file ?? 'Another suite'} has the same name. Rename one.` }]);
+    names.set(one.suite.name, one);
+  }
+  return loaded;
+}
+
+function filesAt(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  const walk = (folder: string): string[] =>
+    readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const { name } = entry;
+      if (name.startsWith('.') || name === 'node_modules') return [];
+      if (entry.isDirectory()) return walk(join(folder, name));
+      return SUITE_FILE.test(name) && !POLICY_FILE.test(name) ? join(folder, name) : [];
+    });
+  const files = walk(path).sort();
+  if (files.length === 0) throw new SallyportError('usage', `${path} holds no .yaml or .jsonl suite.`);
+  return files;
+}
+
+function fromFile(path: string, cwd: string, root: string): LoadedSuite {
+  const bytes = readSettingsFile(path, SUITE_BYTES);
+  const file = isWithin(path, cwd) ? relative(cwd, path) : path;
+  if (!bytes) throw new SallyportError('usage', `${file}: there is no such suite.`);
+  const text = decodeText(bytes);
+  const isLines = /\.(jsonl|ndjson)$/i.test(path) || /^\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{/.test(text.slice(0, 65_536));
+  const { data, lineOf } = isLines ? readJsonLines(text, file) : readYaml(text, file, 'suite');
+  const real = realPath(path);
+  return fromData(data, isWithin(real, root) ? relative(root, real) : real, file, lineOf);
+}
+
+function readJsonLines(text: string, name: string): ReturnType<typeof readYaml> {
+  const lines = text
+    .split(/\r\n?|\n/)
+    .flatMap((line, index) => (line.trim() === '' ? [] : { line, number: index + 1 }));
+  const data = lines.map(({ line, number }) => {
+    try {
+      return JSON.parse(line.trim());
+    } catch {
+      // The parser's own message would quote the line, secrets and all.
+      throw new SallyportError('usage', `${name}:${number}: not valid JSON. Write one whole case on each line.`);
+    }
+  });
+  return { data, lineOf: ([index]) => lines[Number(index)]?.number };
+}
+
+function fromData(
+  data: unknown,
+  defaultName: string,
+  file: string | undefined,
+  lineOf: LoadedSuite['lineOf'],
+): LoadedSuite {
+  const source = { name: file ?? 'suite', lineOf };
+  const problems: Problem[] = [];
+  const suite = readSuite(data, defaultName, problems);
+  rejectProblems(source, problems);
+  const whole = (path: KeyPath): KeyPath => (Array.isArray(data) || path.length === 0 ? path : ['cases', ...path]);
+  return {
+    suite,
+    file,
+    lineOf: (path) => lineOf(whole(path)),
+    reject: (found) =>
+      rejectProblems(
+        source,
+        found.map(({ path, message }) => ({ path: whole(path), message })),
+      ),
+  };
+}
