@@ -4,6 +4,9 @@ import manifest from './package.json' with { type: 'json' };
 
 const shared = { target: 'node20', clean: false, dts: false };
 
+/** jsonc-parser's `main` is UMD, whose requires a bundler cannot follow. */
+const ES_MODULES_FIRST = { mainFields: ['module', 'main'] };
+
 /** What nearly every command needs. The other libraries are loaded from the install, on demand. */
 const BUNDLED = ['ipaddr.js', 'libsql', 'unbash', 'yaml'];
 const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
@@ -17,7 +20,7 @@ function command(entry: Record<string, string>, outside: string[], chunks = 'cli
     entry,
     format: 'cjs' as const,
     deps: { alwaysBundle: (id: string) => !isExternal(id), neverBundle: isExternal, onlyBundle: false as const },
-    inputOptions: { resolve: { mainFields: ['module', 'main'] }, preserveEntrySignatures: 'allow-extension' as const },
+    inputOptions: { resolve: ES_MODULES_FIRST, preserveEntrySignatures: 'allow-extension' as const },
     outputOptions: { dynamicImportInCjs: false, chunkFileNames: `${chunks}[name].cjs` },
   };
 }
@@ -37,7 +40,14 @@ const libraryEntries = Object.keys(manifest.exports)
 const nativeTarget = resolve('src/cli/native-target.ts');
 
 export default defineConfig([
-  { ...shared, entry: libraryEntries, format: 'esm', fixedExtension: false, dts: true },
+  {
+    ...shared,
+    entry: libraryEntries,
+    format: 'esm',
+    fixedExtension: false,
+    dts: true,
+    inputOptions: { resolve: ES_MODULES_FIRST },
+  },
   command({ sallyport: 'src/cli/main.ts' }, ['./program.cjs']),
   command({ program: 'src/cli/program.ts' }, ['libsql']),
   {

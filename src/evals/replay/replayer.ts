@@ -83,6 +83,8 @@ export class Replayer {
     const doubts = new Set(after.doubts);
     const judged = this.#parts.against ?? (past.decision ? undefined : await this.#parts.inForce.of(past));
     if (judged instanceof SallyportError) throw judged;
+    if (judged === candidate)
+      tally.addNotice('Calls with no recorded decision need --policy or --against to be compared with anything.');
     const before: Ruling = judged ? (await judged.judge(past, seen)).verdict : (past as Ruling);
     let now: Ruling = after.verdict;
     if (past.decision && now.decision !== before.decision && restsOnSession(stricterOf(before, now)))
