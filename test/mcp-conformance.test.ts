@@ -1,14 +1,15 @@
-// The suite needs Node 22. `.ci/needs/conformance.sh` installs both, and names their folder in SALLYPORT_TEST_CONFORMANCE.
+// The suite needs Node 22. `.ci/needs/conformance.sh` installs both, and names them in these variables.
 import { execFile } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { ALLOW_ALL, EVERYTHING_HTTP, FIXTURE, mcpProject, proxy } from './support/mcp.ts';
 
 const folder = process.env.SALLYPORT_TEST_CONFORMANCE;
+const node = process.env.SALLYPORT_TEST_NODE_22 ?? process.execPath;
 
 function passedScenarios(url, { env, cwd }) {
   const suite = [`${folder}/node_modules/@modelcontextprotocol/conformance/dist/index.js`, 'server', '--suite', 'all'];
   return new Promise((resolve) => {
-    execFile(`${folder}/node_modules/.bin/node`, [...suite, '--url', url], { env, cwd, maxBuffer: 1e8 }, (_, stdout) =>
+    execFile(node, [...suite, '--url', url], { env, cwd, maxBuffer: 1e8 }, (_, stdout) =>
       resolve([...stdout.matchAll(/^✓ ([\w-]+): [1-9]/gm)].map(([, name]) => name)),
     );
   });
