@@ -10,7 +10,7 @@ import { build } from 'tsdown';
 import { startPostgres, whyNot } from '../test/support/sql-servers.mjs';
 import { ms, quantile, row, timed } from './report.mjs';
 
-const ROWS = Number(process.env.BENCH_STORE_ROWS ?? 1_000_000);
+export const ROWS = Number(process.env.BENCH_STORE_ROWS ?? 1_000_000);
 const DAY = 86_400_000;
 const END = Date.parse('2026-04-01T12:34:56Z');
 const WRITERS = 32;
@@ -63,7 +63,7 @@ function decision(index) {
 }
 
 /** The store is not exported, so it is built from its source. */
-async function loadStores(folder) {
+export async function loadStores(folder) {
   const root = fileURLToPath(new URL('..', import.meta.url));
   symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
   const entry = ['sqlite', 'postgres'].map((name) => join(root, `src/store/${name}-store.ts`));
@@ -99,14 +99,20 @@ async function median(query) {
   return ms(quantile(times, 0.5));
 }
 
-async function measure(title, open, bareInsert, settle) {
-  console.log(`\n${title}, ${ROWS} decisions over 90 days`);
-  let now = END - 90 * DAY;
+/** Opens a store, and gives it the decisions of the 90 days before `end`. */
+export async function filledStore(open, end) {
+  let now = end - 90 * DAY;
   const store = await open({ now: () => new Date(now) });
   for (let index = 0; index < ROWS; index += 100) {
-    now = Math.round(END - 90 * DAY * (1 - index / ROWS));
+    now = Math.round(end - 90 * DAY * (1 - index / ROWS));
     await Promise.all(Array.from({ length: 100 }, (_, n) => store.append(decision(index + n))));
   }
+  return store;
+}
+
+async function measure(title, open, bareInsert, settle) {
+  console.log(`\n${title}, ${ROWS} decisions over 90 days`);
+  const store = await filledStore(open, END);
   const { audit } = store;
   row('indexing them all, once', `${((await timed(() => audit.catchUp())).elapsed / 1000).toFixed(1)} s`);
   await settle?.();
