@@ -34,11 +34,11 @@ export function approvalRequest(
   const shown = { ...masked, findings: judgement.verdict.findings };
   const changes = (judgement.call.origin?.changed ?? []).map((line) => judgement.masker.text(line));
   const notes = [...changes, ...(unknownOutcome ? [UNKNOWN_OUTCOME] : [])];
-  return { ...shown, ...about, offers: judgement.offers(), preview: previewOf({ ...shown, notes }) };
+  return { ...shown, ...about, notes, offers: judgement.offers(), preview: previewOf({ ...shown, notes }) };
 }
 
 export function publicApproval({ id, created, expires, request }: StoredApproval): Approval {
-  const { offers, holder: _, confirms: __, ...shown } = request;
+  const { offers, holder: _, confirms: __, notes: ___, ...shown } = request;
   return {
     id,
     ...shown,

@@ -18,6 +18,8 @@ export interface ApprovalRequest {
   effects: Effect[];
   findings: Finding[];
   preview: string;
+  /** What the preview says beside the findings. */
+  notes?: string[];
   offers: GrantOffer[];
   holder: GrantHolder;
   /** The digest of the tool's own question, if it asked one. */

@@ -26,6 +26,7 @@ export const Approval = z
     cwd: z.string(),
     effects: z.array(Effect),
     findings: z.array(Finding),
+    notes: z.array(z.string()).describe('What else the person should know, such as that it may already have run.'),
     edits: z.array(Edit).describe('What the arguments say of changes to files, for showing as a diff.'),
     preview: z.string(),
     grants: z.array(z.string()).describe('What `remember` would allow.'),
@@ -35,6 +36,8 @@ export const Approval = z
   })
   .meta({ id: 'Approval' });
 
+export type ApprovalView = z.infer<typeof Approval>;
+
 const ARGUMENTS = {
   path: /^(?:(?:file|notebook|absolute|target)_?)?(?:path|file)$/i,
   before: /^old_?(?:str|string|text)$/i,
@@ -42,7 +45,7 @@ const ARGUMENTS = {
 };
 const PATCH = /^(?:\*\*\* Begin Patch|@@ -\d)/m;
 
-export function approvalView(stored: StoredApproval): z.infer<typeof Approval> {
+export function approvalView(stored: StoredApproval): ApprovalView {
   const { status, reason, expires, request } = stored;
   const secondsLeft = Math.max(0, Math.ceil((expires - Date.now()) / 1000));
   const isUsed = status === 'claimed' || status === 'started';
@@ -51,6 +54,7 @@ export function approvalView(stored: StoredApproval): z.infer<typeof Approval> {
     ...publicApproval(stored),
     status: isUsed ? 'used' : secondsLeft === 0 && status !== 'rejected' ? 'expired' : status,
     reason,
+    notes: request.notes ?? [],
     edits: changesFiles ? editsIn(request.args, undefined) : [],
     secondsLeft,
   };
