@@ -56,4 +56,5 @@ export default defineConfig([
     minify: true,
     plugins: [asciiOnly],
   },
+  { ...shared, entry: { console: 'console/main.ts' }, outDir: 'dist/console', platform: 'browser', target: 'es2023' },
 ]);

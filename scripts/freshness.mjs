@@ -12,7 +12,9 @@ function digest(paths) {
 
 function sources() {
   const files = readdirSync('src', { recursive: true }).filter((name) => /(?<!\.test)\.ts$/.test(name));
-  return ['package.json', 'package-lock.json', 'tsdown.config.ts', ...files.sort().map((name) => `src/${name}`)];
+  const ofConsole = readdirSync('console', { recursive: true }).filter((name) => /(?<!\.test)\.\w+$/.test(name));
+  const paths = [...files.map((name) => `src/${name}`), ...ofConsole.map((name) => `console/${name}`)];
+  return ['package.json', 'package-lock.json', 'tsdown.config.ts', ...paths.sort()];
 }
 
 const matches = (stamp, paths) => existsSync(stamp) && readFileSync(stamp, 'utf8') === digest(paths);

@@ -6,7 +6,7 @@ import { Hono } from 'hono';
 import { SallyportError } from '../../core/errors.ts';
 import { Access } from './access.ts';
 import { readJsonBody, singleValues, validated } from './body.ts';
-import { ApiError, storeDown } from './errors.ts';
+import { ApiError, noSuchRoute, storeDown } from './errors.ts';
 import { Exchange, type HttpContext } from './exchange.ts';
 import { HTTP_LIMITS } from './limits.ts';
 import { ANY_ROLE, type Route } from './route.ts';
@@ -90,7 +90,7 @@ export function createApp(service: Service, site: Site, rateLimit: number): Hono
 }
 
 function unknown(path: string, roles: Route['roles'], refusal?: ApiError): Route {
-  const error = refusal ?? new ApiError('not_found', 'There is no such route. See GET /v1/openapi.json');
+  const error = refusal ?? noSuchRoute();
   return {
     name: 'unknown',
     method: 'GET',

@@ -38,6 +38,9 @@ export class ApiError extends Error {
 /** What belongs to another user gets this too, so that nobody learns that it exists. */
 export const notFound = (what: string): ApiError => new ApiError('not_found', `There is no such ${what}.`);
 
+export const noSuchRoute = (): ApiError =>
+  new ApiError('not_found', 'There is no such route. See GET /v1/openapi.json');
+
 export const tooMany = (message: string): ApiError => new ApiError('rate_limited', message, { 'retry-after': '1' });
 
 export const storeDown = (): ApiError =>

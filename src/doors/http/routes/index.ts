@@ -3,6 +3,7 @@ import type { Route } from '../route.ts';
 import { approvalRoutes } from './approvals.ts';
 import { auditRoutes } from './audit.ts';
 import { chatRoutes } from './chat.ts';
+import { consoleRoutes } from './console.ts';
 import { doorRoutes } from './door.ts';
 import { eventRoutes } from './events.ts';
 import { gateRoutes } from './gate.ts';
@@ -23,4 +24,5 @@ export const ROUTES: Route[] = [
   ...keyRoutes,
   ...operationRoutes,
   // Paths with a `*` are tried last, and never under /v1.
+  ...consoleRoutes,
 ];

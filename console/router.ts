@@ -1,0 +1,70 @@
+import { currentAddress } from './address.ts';
+import type { Me } from './service/types.ts';
+import { h } from './ui/dom.ts';
+import type { IconName } from './ui/icons.ts';
+import { empty } from './ui/parts.ts';
+import { auditView } from './views/audit.ts';
+import { callView } from './views/call.ts';
+import { grantsView } from './views/grants.ts';
+import { inboxView } from './views/inbox.ts';
+import { keysView } from './views/keys.ts';
+import { playgroundView } from './views/playground.ts';
+import { runsView } from './views/runs.ts';
+import { timelineView } from './views/timeline.ts';
+import type { Context, View } from './views/view.ts';
+
+interface Page {
+  path: string;
+  title: string;
+  open(context: Context): View;
+  isFor(me: Me): boolean;
+  /** A page has an icon in the navigation, or lies under one that has. */
+  icon?: IconName;
+  under?: string;
+}
+
+const anyone = (): boolean => true;
+const approvers = ({ role }: Me): boolean => role !== 'agent';
+const adminsWithKeys = ({ role, keyId }: Me): boolean => role === 'admin' && keyId !== undefined;
+
+export const PAGES: Page[] = [
+  { path: 'inbox', title: 'Inbox', icon: 'inbox', open: inboxView, isFor: anyone },
+  { path: 'audit', title: 'Audit', icon: 'chart', open: auditView, isFor: approvers },
+  { path: 'calls', title: 'Call', under: 'audit', open: callView, isFor: approvers },
+  { path: 'runs', title: 'Runs', icon: 'runs', open: runsView, isFor: approvers },
+  { path: 'run', title: 'Run', under: 'runs', open: timelineView, isFor: approvers },
+  { path: 'playground', title: 'Playground', icon: 'terminal', open: playgroundView, isFor: anyone },
+  { path: 'grants', title: 'Grants', icon: 'shield', open: grantsView, isFor: anyone },
+  { path: 'keys', title: 'Keys', icon: 'key', open: keysView, isFor: adminsWithKeys },
+];
+
+function unavailable(page: Page | undefined): View {
+  const [title, why] = page
+    ? [`${page.title} is not open to you`, 'It needs a key with another role.']
+    : ['There is no such page', 'The address may be mistyped.'];
+  return { element: h('div.card', empty('shield', title, why, h('a', { href: '#/inbox' }, 'Go to the inbox'))) };
+}
+
+/** Keeps the view that the address names in `main`. A view stays open while only its query changes. */
+export function route(context: Context, main: HTMLElement, onPage: (title: string, section: string) => void): void {
+  let shown: { path: string; view: View; closing: AbortController } | undefined;
+  const show = (): void => {
+    const address = currentAddress();
+    const path = address.view || 'inbox';
+    if (shown?.path !== path) {
+      shown?.closing.abort();
+      const closing = new AbortController();
+      const signal = AbortSignal.any([context.signal, closing.signal]);
+      const page = PAGES.find((candidate) => candidate.path === path);
+      const view = page?.isFor(context.me) ? page.open({ ...context, signal }) : unavailable(page);
+      main.replaceChildren(view.element);
+      onPage(page?.title ?? 'Not found', page?.under ?? path);
+      if (shown) main.focus();
+      scrollTo(0, 0);
+      shown = { path, view, closing };
+    }
+    shown.view.show?.(address);
+  };
+  addEventListener('hashchange', show, { signal: context.signal });
+  show();
+}
