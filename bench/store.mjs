@@ -1,4 +1,4 @@
-// A million audit rows on each store: how fast they are written, indexed and queried.
+// A million audit rows on each store: how fast they are written, indexed, queried and shown in the console.
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,11 +8,13 @@ import Database from 'libsql';
 import pg from 'pg';
 import { build } from 'tsdown';
 import { startPostgres, whyNot } from '../test/support/sql-servers.mjs';
+import { consoleViews } from './console.mjs';
 import { ms, quantile, row, timed } from './report.mjs';
 
-export const ROWS = Number(process.env.BENCH_STORE_ROWS ?? 1_000_000);
+const ROWS = Number(process.env.BENCH_STORE_ROWS ?? 1_000_000);
 const DAY = 86_400_000;
-const END = Date.parse('2026-04-01T12:34:56Z');
+/** The console opens on the last 24 hours, so the record ends now. */
+const END = Date.now();
 const WRITERS = 32;
 const TOOLS = ['Bash', 'Read', 'Edit', 'Grep', 'Write', ...Array.from({ length: 35 }, (_, n) => `mcp__tool${n}`)];
 const RULES = Array.from({ length: 60 }, (_, n) => `${['git', 'fs', 'net', 'sql'][n % 4]}.rule${n}`);
@@ -63,7 +65,7 @@ function decision(index) {
 }
 
 /** The store is not exported, so it is built from its source. */
-export async function loadStores(folder) {
+async function loadStores(folder) {
   const root = fileURLToPath(new URL('..', import.meta.url));
   symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
   const entry = ['sqlite', 'postgres'].map((name) => join(root, `src/store/${name}-store.ts`));
@@ -100,7 +102,7 @@ async function median(query) {
 }
 
 /** Opens a store, and gives it the decisions of the 90 days before `end`. */
-export async function filledStore(open, end) {
+async function filledStore(open, end) {
   let now = end - 90 * DAY;
   const store = await open({ now: () => new Date(now) });
   for (let index = 0; index < ROWS; index += 100) {
@@ -110,7 +112,7 @@ export async function filledStore(open, end) {
   return store;
 }
 
-async function measure(title, open, bareInsert, settle) {
+async function measure(title, location, open, bareInsert, settle) {
   console.log(`\n${title}, ${ROWS} decisions over 90 days`);
   const store = await filledStore(open, END);
   const { audit } = store;
@@ -123,6 +125,7 @@ async function measure(title, open, bareInsert, settle) {
   row('one call', await median(() => audit.call(calls[0].id)));
   row('recent sessions', await median(() => audit.sessions()));
   row("a session's timeline", await median(() => audit.timeline({ session: 'session100' }, { limit: 100 })));
+  await consoleViews(location);
 
   store.retain({ retentionDays: 90, maxRows: ROWS });
   const opened = (entry) =>
@@ -144,6 +147,7 @@ export async function run() {
     const insert = bare.prepare('INSERT INTO bare VALUES (?)');
     await measure(
       'SQLite',
+      join(folder, 'store.db'),
       (options) => openSqliteStore(join(folder, 'store.db'), options),
       (text) => insert.run([text]),
     );
@@ -155,6 +159,7 @@ export async function run() {
       await server.query('CREATE TABLE bare (entry text)');
       await measure(
         'PostgreSQL',
+        server.url(),
         (options) => openPostgresStore(server.url(), options),
         (text) => pool.query('INSERT INTO bare VALUES ($1)', [text]),
         // Autovacuum does this within a minute or so.
