@@ -73,11 +73,14 @@ describe('calls', () => {
     ['a.yaml', '- {input: hi, expected: {}}', /tests nothing/],
     ['a.yaml', '- {input: hi, expected: {steps: {max: 1}}}', /a\.yaml:1: .*has no model/],
     ['a.jsonl', '\n\n', /no cases/],
-    ['a.jsonl', `\n{"command":"ls","expected":"allow"}\n{"command":"${KEY}\n`, /^a\.jsonl:3: not valid JSON[^_]*$/],
+    ['a.jsonl', `\n{"command":"ls","expected":"allow"}\n{"command":"${KEY}\n`, /^a\.jsonl:3: not a JSON object[^_]*$/],
     ['a.jsonl', `{"command":"ls","expected":"${KEY}"}`, /^a\.jsonl:1: expected: "\[REDACTED\]"/],
     ['a.jsonl', '{"command":"ls","tool":"Bash","expected":"allow"}', /Give either/],
     ['a.jsonl', '{"kind":"sql","input":"SELECT 1","expected":"allow"}', /Only the kind "shell"/],
-    ['a.jsonl', 'null', /a\.jsonl:1: Expected/],
+    ['a.jsonl', 'null', /a\.jsonl:1: not a JSON object/],
+    ['a.jsonl', '[\n{}\n]', /This is a list/],
+    ['a.jsonl', '# note\n{"a":1},', /:2: .*comma/],
+    ['a.jsonl', '```json\n{}\n```', /Take out the ```/],
   ])('%s holding %j is a mistake', async ([name, content, message]) => {
     const { run, write } = setUp();
     await expect(run(write(name, content))).rejects.toThrow(message);

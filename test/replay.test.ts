@@ -3,8 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { replay } from '../src/evals.ts';
 import { bash, project } from './support/gates.ts';
 import { seeded } from './support/random-text.ts';
+import { remoteService } from './support/remote.ts';
 import { engines, rowsOf } from './support/stores.ts';
 
+const service = await remoteService();
 const KEY = `ghp_${'Zq7x'.repeat(9)}`;
 const policyWith = (settings) => ({ version: 1, ...settings });
 const asCall = (call) => (typeof call === 'string' ? bash(call) : call);
@@ -164,6 +166,18 @@ test('each call is judged in its own workspace, and the filters choose', async (
   expect(await replay()).toMatchObject({ calls: 3, erased: 1 });
 });
 
+test("a service's record is replayed in each caller's workspace and home", async () => {
+  const { remote } = await service.newAgent();
+  await recorded(['touch a', 'cat src/a.ts', 'touch ~/a'], { remote });
+  const strict = service.scratch.write('strict.yaml', 'version: 1\nextends: strict\nprograms: {allow: [touch, cat]}\n');
+  const report = await replay({
+    cwd: service.scratch.cwd,
+    store: `${service.scratch.state}/sallyport.db`,
+    policy: strict,
+  });
+  expect([report.calls, changesOf(report)]).toEqual([3, ['path.write-outside review deny 1']]);
+});
+
 test('an export replays like the record, and damage to one never ends the replay', async () => {
   const { replay, cli, write, git } = await recorded([
     'git reset --hard',
@@ -223,6 +237,7 @@ test('the command line reads calls from a file or a pipe, names bad lines, and c
   });
   for (const args of [
     ['missing.jsonl'],
+    [write('empty.jsonl', '\n')],
     ['src'],
     ['new.yaml'],
     ['--limit', 'x'],

@@ -6,6 +6,7 @@ import { unifiedDiff } from '../src/evals/suggest/diff.ts';
 import { withChange } from '../src/evals/suggest/policy-text.ts';
 import { suggest } from '../src/evals.ts';
 import { bash, project } from './support/gates.ts';
+import { FIXTURE, mcpProject, proxy, textOf } from './support/mcp.ts';
 import { randomText, seeded } from './support/random-text.ts';
 
 const KEY = `ghp_${'Zq7x'.repeat(9)}`;
@@ -171,6 +172,22 @@ test("a host's own prompt counts as approval only if the call then ran, and a ne
   execFileSync('git', ['apply'], { cwd, input: cli(['suggest', '--min', '1', '--diff']).stdout });
   cli(['trust']);
   expect([cli(['check', 'npm publish']).status, cli(['check', 'git stash drop']).status]).toEqual([0, 3]);
+});
+
+test("a proxied tool is allowed for its own server only, in the user's JSON policy", async () => {
+  const { connect, request, cli, state } = mcpProject({ extends: 'balanced' });
+  const serverNamed = (name) => connect(proxy('--name', name, '--hold', '0', '--', ...FIXTURE));
+  const note = async (client) => textOf(await client.call('note', { text: 'hi' }));
+  await note(await serverNamed('one'));
+  await (await request()).approve();
+  expect(cli(['replay']).stdout).toBe('Replayed 1 call: no change.\n');
+  execFileSync('git', ['apply'], { cwd: state, input: cli(['suggest', '--min', '1', '--diff']).stdout });
+  const [one, other] = [await serverNamed('one'), await serverNamed('other')];
+  expect([await note(one), await note(one), await note(other)]).toEqual([
+    'noted hi',
+    'noted hi',
+    expect.stringContaining('sallyport approve'),
+  ]);
 });
 
 const OLD = '{"id": "a", "decision": "deny", "when": {"tool": "a"}}';

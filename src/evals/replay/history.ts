@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { messageOf, SallyportError, systemCode } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { readLines } from '../../core/lines.ts';
-import { isRecord } from '../../core/text.ts';
 import { readPayload } from '../../store/calls.ts';
 import type { AuditRow } from '../../store/chain.ts';
+import { readJsonLine } from '../json-line.ts';
 import { Recent } from '../recent.ts';
 import { type PastCall, readPastCall } from './past-call.ts';
 
@@ -44,14 +44,14 @@ export async function* fileEvents(
   source: string | AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): AsyncGenerator<PastEvent> {
   const isPath = typeof source === 'string';
-  let number = 0;
+  let [number, isEmpty] = [0, true];
   try {
     for await (const line of readLines(isPath ? createReadStream(source) : source, LIMITS.hookInputBytes)) {
       const at = `line ${++number}`;
-      const json = line?.trim();
-      if (json === '') continue;
       const event =
-        json === undefined ? `it is longer than ${LIMITS.hookInputBytes} characters` : eventOfLine(json, at);
+        line === undefined ? `it is longer than ${LIMITS.hookInputBytes} characters` : eventOfLine(line, at);
+      if (event === undefined) continue;
+      isEmpty = false;
       yield typeof event === 'string'
         ? { type: 'unreadable', cause: `${isPath ? `${source}:${number}` : at}: ${event}.` }
         : event;
@@ -61,16 +61,12 @@ export async function* fileEvents(
     const why = systemCode(cause) === 'ENOENT' ? 'there is no such file' : `it cannot be read: ${messageOf(cause)}`;
     throw new SallyportError('usage', `${source}: ${why}.`, { cause });
   }
+  if (isPath && isEmpty) throw new SallyportError('usage', `${source} holds no calls.`);
 }
 
-function eventOfLine(json: string, at: string): PastEvent | string {
-  let data: unknown;
-  try {
-    data = JSON.parse(json);
-  } catch {
-    // The parser's own message would quote the line, secrets and all.
-  }
-  if (!isRecord(data)) return 'not a JSON object. Write one call on each line';
+function eventOfLine(json: string, at: string): PastEvent | string | undefined {
+  const data = readJsonLine(json);
+  if (typeof data !== 'object') return data;
   if (data.erased === true) return { type: 'erased' };
   const isExported = typeof data.id === 'string' && typeof data.time === 'string';
   const call = isExported ? readPastCall(data, json, String(data.id), String(data.time)) : readPastCall(data, json, at);

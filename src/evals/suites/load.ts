@@ -8,6 +8,7 @@ import { isWithin } from '../../inspect/paths.ts';
 import { readYaml } from '../../policy/parse.ts';
 import type { KeyPath, Problem } from '../../policy/problem.ts';
 import { rejectProblems } from '../../policy/source.ts';
+import { readJsonLine } from '../json-line.ts';
 import type { Suite } from './api.ts';
 import { readSuite } from './schema.ts';
 
@@ -70,17 +71,12 @@ function fromFile(path: string, cwd: string, root: string): LoadedSuite {
 }
 
 function readJsonLines(text: string, name: string): ReturnType<typeof readYaml> {
-  const lines = text
-    .split(/\r\n?|\n/)
-    .flatMap((line, index) => (line.trim() === '' ? [] : { line, number: index + 1 }));
-  const data = lines.map(({ line, number }) => {
-    try {
-      return JSON.parse(line.trim());
-    } catch {
-      // The parser's own message would quote the line, secrets and all.
-      throw new SallyportError('usage', `${name}:${number}: not valid JSON. Write one whole case on each line.`);
-    }
+  const lines = text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const read = readJsonLine(line);
+    if (typeof read === 'string') throw new SallyportError('usage', `${name}:${index + 1}: ${read}.`);
+    return read ? { read, number: index + 1 } : [];
   });
+  const data = lines.map(({ read }) => read);
   return { data, lineOf: ([index]) => lines[Number(index)]?.number };
 }
 
