@@ -8,7 +8,10 @@ import { row, timed } from './report.mjs';
 
 const CALLS = Number(process.env.BENCH_REPLAY_CALLS ?? 1_000_000);
 const CLI = fileURLToPath(new URL('../dist/sallyport.cjs', import.meta.url));
-const PEAK = "process.on('exit', () => console.error(process.resourceUsage().maxRSS))";
+/** On Linux, maxRSS starts from the parent's, which has just built the record. */
+const PEAK = `import { existsSync, readFileSync } from 'node:fs';
+  const status = () => (existsSync('/proc/self/status') ? readFileSync('/proc/self/status', 'utf8') : '');
+  process.on('exit', () => console.error(/VmHWM:\\s*(\\d+)/.exec(status())?.[1] ?? process.resourceUsage().maxRSS));`;
 const MIX = [
   ...['git status', 'npm test 2>&1 | tail -20', 'grep -rn TODO src', 'git reset --hard', 'npm publish'],
   ...['curl https://example.com/a', 'rm -rf dist && npm run build'],
@@ -37,7 +40,15 @@ export async function run() {
     for (const call of MIX) await gate.authorize({ ...call, session: 's' });
     await gate.close();
     const candidate = write('candidate.yaml', 'version: 1\nprograms: { review: [npm] }\n');
-    const args = ['--import', `data:text/javascript,${PEAK}`, CLI, 'replay', '--policy', candidate, '--json'];
+    const args = [
+      '--import',
+      `data:text/javascript,${encodeURIComponent(PEAK)}`,
+      CLI,
+      'replay',
+      '--policy',
+      candidate,
+      '--json',
+    ];
     console.log('\nReplay of an audit record on SQLite');
     let size = MIX.length;
     for (const calls of [CALLS / 10, CALLS]) {

@@ -101,8 +101,6 @@ export class SqlStore implements Store {
           yield* page;
           from = page.at(-1)?.id ?? from;
           if (page.length < PAGE) return;
-          // SQLite's driver frees a page only once the event loop turns, which a reader that never waits would prevent.
-          await new Promise((resolve) => setImmediate(resolve));
         }
       }
       return use(rows, await read(all<StreamHead>('SELECT stream, seq, hash FROM streams ORDER BY stream')));

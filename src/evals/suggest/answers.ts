@@ -16,40 +16,65 @@ export interface AnsweredCall {
   unanswered: number;
 }
 
+type Answer = Exclude<keyof AnsweredCall, 'call'>;
+
+/** Keeps each distinct call only while it has an answer that counts. */
+class Answers {
+  readonly #distinct = new Map<string, AnsweredCall>();
+  #chars = 0;
+
+  add(call: PastCall, answer: Answer, count = 1): void {
+    const rules = call.findings.map(({ ruleId }) => ruleId);
+    const key = digestOf([call.tool, call.server, call.args, call.cwd, call.site?.workspace, call.effects, rules]);
+    const known = this.#distinct.get(key);
+    const answered = known ?? { call, approvals: 0, rejections: 0, unanswered: 0 };
+    answered[answer] += count;
+    if (!known) {
+      this.#distinct.set(key, answered);
+      this.#chars += JSON.stringify(call).length;
+    } else if (answered.approvals + answered.rejections + answered.unanswered === 0) {
+      this.#distinct.delete(key);
+      this.#chars -= JSON.stringify(answered.call).length;
+    }
+    if (this.#chars > KEPT_CHARS)
+      throw new SallyportError(
+        'limit',
+        `The answered calls hold over ${KEPT_CHARS} characters. Choose fewer with --since.`,
+      );
+  }
+
+  all(): AnsweredCall[] {
+    return [...this.#distinct.values()];
+  }
+}
+
 /** Only chosen calls count as approved, but every rejection counts. */
 export async function readAnswers(
   events: AsyncIterable<PastEvent>,
   isChosen: (call: PastCall) => boolean,
   onProgress: ((calls: number) => void) | undefined,
 ): Promise<AnsweredCall[]> {
-  const distinct = new Map<string, AnsweredCall>();
-  const open = new Recent<{ answered: AnsweredCall; chosen: boolean; inHost: boolean }>(OPEN_REVIEWS);
-  let [read, chars] = [0, 0];
+  const answers = new Answers();
+  const open = new Recent<PastCall>(OPEN_REVIEWS);
+  let read = 0;
   for await (const event of events) {
     if (event.type === 'call') {
       const { call } = event;
       if (++read % PROGRESS_EVERY === 0) onProgress?.(read);
       if (call.decision !== 'review' || !call.enforced || call.answer === 'none') continue;
-      const rules = call.findings.map(({ ruleId }) => ruleId);
-      const key = digestOf([call.tool, call.server, call.args, call.cwd, call.site?.workspace, call.effects, rules]);
-      const answered = distinct.get(key) ?? { call, approvals: 0, rejections: 0, unanswered: 0 };
-      if (!distinct.has(key)) chars += JSON.stringify(call).length;
-      if (chars > KEPT_CHARS)
-        throw new SallyportError('limit', `The record's distinct reviews hold over ${KEPT_CHARS} characters.`);
-      distinct.set(key, answered);
-      const inHost = call.answer === 'ask';
-      if (inHost) answered.unanswered++;
-      open.set(call.id, { answered, chosen: isChosen(call), inHost });
+      if (call.answer === 'ask') answers.add(call, 'unanswered');
+      open.set(call.id, call);
     } else if (event.type === 'review' || event.type === 'outcome') {
-      const asked = open.get(event.id);
-      if (!asked || asked.inHost !== (event.type === 'outcome')) continue;
-      if (asked.inHost) {
-        asked.answered.unanswered--;
-        open.delete(event.id);
-      }
-      if (event.payload.approved === false) asked.answered.rejections++;
-      else if (asked.chosen && (asked.inHost || event.payload.approved === true)) asked.answered.approvals++;
+      const call = open.get(event.id);
+      const inHost = call?.answer === 'ask';
+      if (!call || (event.type === 'outcome' && !inHost)) continue;
+      const approved = event.type === 'outcome' || event.payload.approved;
+      if (approved === false) answers.add(call, 'rejections');
+      else if (approved === true && isChosen(call)) answers.add(call, 'approvals');
+      if (event.type !== 'outcome') continue;
+      answers.add(call, 'unanswered', -1);
+      open.delete(event.id);
     }
   }
-  return [...distinct.values()];
+  return answers.all();
 }
