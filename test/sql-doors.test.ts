@@ -112,6 +112,14 @@ describe('sallyport sql', () => {
     });
   });
 
+  test('a model that was pasted from a page is read, or the cause is named', () => {
+    const { sql, write, state } = shop();
+    write(`${state}/shop.yaml`, MODEL.replaceAll(': ', ':\u00a0'));
+    expect(sql(['SELECT id FROM staff']).status).toBe(0);
+    write(`${state}/shop.yaml`, `\`\`\`yaml\n${MODEL}\`\`\`\n`);
+    expect(sql(['SELECT 1']).stderr).toMatch(/shop\.yaml:1: Take out the ``` lines around the model/);
+  });
+
   test.each([
     ['=1+1', "'=1+1"],
     [' @SUM(A1)', "' @SUM(A1)"],

@@ -6,7 +6,8 @@ import { type Machine, projectRoot } from '../../gate/machine.ts';
 import { policyFileIn, projectPolicyFile } from '../../gate/policy-files.ts';
 import { readSettingsFile } from '../../gate/state-file.ts';
 import type { PolicyDocument } from '../../policy/document.ts';
-import { policyFromText, readYaml } from '../../policy/parse.ts';
+import { policyFromText } from '../../policy/parse.ts';
+import { readYaml } from '../../policy/yaml.ts';
 import { Rejudger } from '../replay/rejudger.ts';
 
 const NEW_POLICY = 'version: 1\nextends: balanced\n';

@@ -1,11 +1,11 @@
 /** Checks a policy's SQL settings, and reads the models that they name. */
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { messageOf } from '../../core/errors.ts';
 import { dialectNamed, unknownDialect } from '../../inspect/sql/dialects.ts';
 import { harmOfPath } from '../../inspect/sql/functions/denied.ts';
 import { type Model, ModelError, readModel, type SqlModel } from '../../inspect/sql/model/model.ts';
 import type { PolicyDocument } from '../document.ts';
 import { type KeyPath, type Problem, suggestion } from '../problem.ts';
+import { readYaml } from '../yaml.ts';
 import type { SectionContext } from './section.ts';
 import type { SqlDatasource, SqlGateSettings } from './sql.ts';
 
@@ -76,28 +76,13 @@ function loadModel(settings: SqlGateSettings, context: SectionContext): Model | 
     if (typeof file === 'string') {
       const text = context.readText(file);
       if (text === undefined) return `There is no file ${file}.`;
-      const lineCounter = new LineCounter();
       // Every value is text, so that a column may be called `null`, `true` or `007`.
-      const parsed = parseDocument(text.replace(/\r\n?/g, '\n'), {
-        lineCounter,
-        prettyErrors: false,
-        schema: 'failsafe',
-      });
-      const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}: `;
-      if (parsed.errors[0]) return `${at(parsed.errors[0].pos[0])}${parsed.errors[0].message}.`;
-      place = (path) => at(offsetOf(parsed.contents, path));
-      settings.model = parsed.toJS({ reviver: (_, value) => (value === '' ? null : value) }) as SqlModel;
+      const { data, lineOf } = readYaml(text, file, 'model', { allText: true });
+      place = (path) => `${file}:${lineOf(path)}: `;
+      settings.model = data as SqlModel;
     }
     return readModel(settings.model);
   } catch (error) {
     return place(error instanceof ModelError ? error.path : []) + messageOf(error);
   }
-}
-
-/** Where the deepest key of `path` that exists is written. */
-function offsetOf(root: unknown, [key, ...rest]: string[], offset = 0): number {
-  const pair = isMap(root) ? root.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
-  const node = isSeq(root) ? root.items[Number(key)] : pair?.value;
-  const marker = pair?.key ?? node;
-  return isNode(marker) ? offsetOf(node, rest, marker.range?.[0] ?? offset) : offset;
 }

@@ -1,0 +1,64 @@
+/** The one reader of policies, models and suites. */
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import { messageOf } from '../core/errors.ts';
+import type { KeyPath } from './problem.ts';
+import { type PolicySource, rejectProblems } from './source.ts';
+
+/** Reads YAML, and so JSON too. `what` is the kind of file, for messages. */
+export function readYaml(
+  text: string,
+  name: string,
+  what: string,
+  { allText = false } = {},
+): { data: unknown; lineOf: PolicySource['lineOf'] } {
+  const lineCounter = new LineCounter();
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  const tidy = text.replace(/\r\n?/g, '\n').replace(/(?<=^|[\s:,-])\u00a0/g, ' ');
+  const parsed = parseDocument(tidy, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    schema: allText ? 'failsafe' : 'core',
+  });
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const [error] = [...parsed.errors, ...parsed.warnings];
+  if (error)
+    rejectProblems({ name, lineOf: () => lineAt(error.pos[0]) }, [{ path: [], message: explain(error, tidy, what) }]);
+  let data: unknown;
+  try {
+    data = parsed.toJS(allText ? { reviver: (_, value) => (value === '' ? null : value) } : {});
+  } catch (cause) {
+    const alias = /(?:^|[\s[,])\*/m.exec(text);
+    const message = `${messageOf(cause)}. Put quotes around a glob that starts with *.`;
+    rejectProblems({ name, lineOf: () => text.slice(0, (alias?.index ?? 0) + 1).split('\n').length }, [
+      { path: [], message },
+    ]);
+  }
+  return { data, lineOf: (path) => lineAt(offsetOf(parsed.contents, path)) };
+}
+
+function explain(error: YAMLError, text: string, what: string): string {
+  if (text.trimStart().startsWith('```')) return `Take out the \`\`\` lines around the ${what}.`;
+  if (error.code === 'MULTIPLE_DOCS') return `A ${what} is one YAML document. Take out this "---".`;
+  if (/^\s*\/[/*]/.test(text.slice(text.lastIndexOf('\n', error.pos[0]) + 1))) return 'A comment starts with #.';
+  if (error.code === 'TAB_AS_INDENT') return 'Tabs are not allowed as indentation. Use spaces.';
+  return `${error.message}.`;
+}
+
+/** Where the deepest key of `path` that exists is written. */
+function offsetOf(root: unknown, path: KeyPath): number {
+  let node = root;
+  let offset = 0;
+  for (const key of path) {
+    const pairs = isMap(node) ? node.items : [];
+    const nameOf = (item: { key: unknown }): string => (isScalar(item.key) ? String(item.key.value) : '');
+    const pair =
+      pairs.find((item) => nameOf(item) === key) ??
+      pairs.find((item) => nameOf(item).toLowerCase() === String(key).toLowerCase());
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}
