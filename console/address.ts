@@ -20,6 +20,9 @@ export function queryString(query: Query): string {
 
 export const linkTo = (path: string, query: Query = {}): string => `#/${path}${queryString(query)}`;
 
+/** As agents are to be given it: with a proxy's prefix, and no last slash. */
+export const serviceUrl = (): string => new URL('.', location.href).href.slice(0, -1);
+
 export function goTo(path: string, query: Query): void {
   location.hash = linkTo(path, query);
 }

@@ -1,4 +1,5 @@
 import { currentAddress } from './address.ts';
+import { managesKeys } from './service/session.ts';
 import type { Me } from './service/types.ts';
 import { h } from './ui/dom.ts';
 import type { IconName } from './ui/icons.ts';
@@ -25,7 +26,6 @@ interface Page {
 
 const anyone = (): boolean => true;
 const approvers = ({ role }: Me): boolean => role !== 'agent';
-const adminsWithKeys = ({ role, keyId }: Me): boolean => role === 'admin' && keyId !== undefined;
 
 export const PAGES: Page[] = [
   { path: 'inbox', title: 'Inbox', icon: 'inbox', open: inboxView, isFor: anyone },
@@ -35,7 +35,7 @@ export const PAGES: Page[] = [
   { path: 'run', title: 'Run', under: 'runs', open: timelineView, isFor: approvers },
   { path: 'playground', title: 'Playground', icon: 'terminal', open: playgroundView, isFor: anyone },
   { path: 'grants', title: 'Grants', icon: 'shield', open: grantsView, isFor: anyone },
-  { path: 'keys', title: 'Keys', icon: 'key', open: keysView, isFor: adminsWithKeys },
+  { path: 'keys', title: 'Keys', icon: 'key', open: keysView, isFor: managesKeys },
 ];
 
 function unavailable(page: Page | undefined): View {
@@ -45,10 +45,21 @@ function unavailable(page: Page | undefined): View {
   return { element: h('div.card', empty('shield', title, why, h('a', { href: '#/inbox' }, 'Go to the inbox'))) };
 }
 
+/** A list loads too late for the browser to restore its place, so the history keeps the link that was followed. */
+function rememberItem({ target }: Event): void {
+  const item = (target as Element).closest<HTMLAnchorElement>('a[data-item]');
+  if (item) history.replaceState({ followed: item.hash }, '');
+}
+
+function returnToItem(main: HTMLElement): void {
+  const items = [...main.querySelectorAll<HTMLAnchorElement>('a[data-item]')];
+  items.find(({ hash }) => hash === history.state?.followed)?.focus();
+}
+
 /** Keeps the view that the address names in `main`. A view stays open while only its query changes. */
 export function route(context: Context, main: HTMLElement, onPage: (title: string, section: string) => void): void {
   let shown: { path: string; view: View; closing: AbortController } | undefined;
-  const show = (): void => {
+  const show = async (): Promise<void> => {
     const address = currentAddress();
     const path = address.view || 'inbox';
     if (shown?.path !== path) {
@@ -63,8 +74,10 @@ export function route(context: Context, main: HTMLElement, onPage: (title: strin
       scrollTo(0, 0);
       shown = { path, view, closing };
     }
-    shown.view.show?.(address);
+    await shown.view.show?.(address);
+    returnToItem(main);
   };
+  main.addEventListener('click', rememberItem);
   addEventListener('hashchange', show, { signal: context.signal });
   show();
 }

@@ -79,6 +79,82 @@ describe.skipIf(whyNoBrowser)(inBrowser("the console's audit"), () => {
   });
 });
 
+describe.skipIf(whyNoBrowser)(inBrowser("the console's times and places"), () => {
+  it("goes by the service's clock when the browser's is wrong", async () => {
+    const { link, ask } = await team();
+    const page = await open(await link('admin'));
+    await sees(page, 'Nothing is waiting');
+    await page.clock.setSystemTime(Date.now() + 90 * 86_400_000);
+    await page.reload();
+    expect(
+      await cardOf(page, await ask(REVIEWED))
+        .getByRole('timer')
+        .innerText(),
+    ).toMatch(/^\d+m \d\ds left$/);
+    await follow(page, 'Audit');
+    await page.locator('.flush').waitFor();
+    expect(await page.locator('.call').count()).toBe(1);
+    await follow(page, 'Keys');
+    expect(await page.getByRole('row', { name: 'this browser' }).innerText()).not.toContain('Expired');
+  });
+
+  it('labels round local times across a change of the clocks', async () => {
+    const { url, link } = await team();
+    const page = await open(await link(), { timezoneId: 'America/New_York' });
+    await sees(page, 'Nothing is waiting');
+    for (const start of ['2025-11-02T03:00Z', '2025-03-09T04:00Z']) {
+      const counts = { allow: 1, review: 0, deny: 0 };
+      const buckets = Array.from({ length: 24 }, (_, n) => ({
+        time: new Date(Date.parse(start) + n * 3.6e6),
+        ...counts,
+      }));
+      const json = { totals: counts, bucketMs: 3.6e6, buckets, rules: [] };
+      await page.route('**/audit/summary*', (route) => route.fulfill({ json }));
+      await page.goto(`${url}/#/audit`);
+      await page.reload();
+      await page.locator('.ticks').waitFor();
+      expect((await page.locator('.ticks span').allInnerTexts()).slice(1, 4)).toEqual(['06:00', '12:00', '18:00']);
+    }
+  });
+
+  it('keeps the filters that were not touched exactly, even those that a field cannot hold', async () => {
+    const { url, link } = await team();
+    const page = await open(await link(), { timezoneId: 'America/New_York' });
+    await sees(page, 'Nothing is waiting');
+    // The second 01:30 of that night.
+    const query = { session: ' two\nlines ', since: '2025-11-02T06:30:15.000Z' };
+    await page.goto(`${url}/#/audit?${new URLSearchParams(query)}`);
+    await page.getByLabel('Tool').fill(' Bash ');
+    await press(page, 'Apply');
+    expect(Object.fromEntries(new URLSearchParams(page.url().split('?')[1]))).toEqual({ ...query, tool: 'Bash' });
+  });
+
+  it('goes back to the call that was opened', async () => {
+    const { link, ask } = await team();
+    for (const command of echoes(0, 45)) await ask(bash(command));
+    const page = await open(await link());
+    await follow(page, 'Audit');
+    await follow(page, /echo 2$/);
+    await sees(page, 'History');
+    await page.goBack();
+    await page.locator('.chart').waitFor();
+    await loaded(page);
+    expect(await page.locator(':focus').innerText()).toBe('Bash echo 2');
+    expect(await page.evaluate(() => scrollY)).toBeGreaterThan(0);
+  });
+
+  it('leads a new admin from the empty inbox to a connected agent', async () => {
+    const { url, link } = await team();
+    const page = await open(await link('admin'));
+    await sees(page, 'Nothing is waiting');
+    await page.getByRole('link', { name: 'Make a key for an agent' }).click({ timeout: 10_000 });
+    await page.getByLabel('User').fill('ada');
+    await press(page, 'Create');
+    await sees(page, `sallyport connect ${url}`);
+    expect(await page.getByRole('row', { name: 'ada' }).innerText()).toContain('agent');
+  });
+});
+
 describe.skipIf(whyNoBrowser)(inBrowser("the console's playground"), () => {
   const verdictOf = async (page) => {
     await loaded(page);
@@ -114,6 +190,29 @@ describe.skipIf(whyNoBrowser)(inBrowser("the console's playground"), () => {
     await page.getByLabel('Text to check').fill('{"tool": ');
     await press(page, 'Check');
     await sees(page, 'A call is JSON such as');
+  });
+
+  it('reads text as people paste it, and tells a branch from a file', async () => {
+    const page = await open(await (await team()).link());
+    await follow(page, 'Playground');
+    for (const [kind, text, expected] of [
+      ['Command', 'git checkout main', /^Allow.*main is a branch/s],
+      ['Command', 'git fetch && git checkout -q release/1.x', /^Allow/],
+      ['Command', 'cd lib && git checkout v1.2', /^Allow/],
+      ['Command', 'git checkout src/a.ts', /^Review.*git.discard/s],
+      ['Command', 'git checkout -- Makefile', /^Review.*git.discard/s],
+      ['Command', 'git checkout .', /^Review.*git.discard/s],
+      ['Command', 'rm -rf $TMPDIR/build', /^Allow/],
+      ['Command', '$ git add .\n$ git push -f origin main', /^Review.*git.rewrite/s],
+      ['Command', '```sh\n$ git status\n```\n', /^Allow/],
+      ['Query', '```sql\nSELECT 1\n```', /^Allow/],
+      ['Tool call', '{"tool": "Bash", "args": {"command": "rm x"}, "cwd": "/srv"}', /^Review.*\/srv\/x/s],
+    ]) {
+      await page.getByRole('radio', { name: kind }).check();
+      await page.getByLabel('Text to check').fill(text);
+      await press(page, 'Check');
+      expect.soft(await verdictOf(page), text).toMatch(expected);
+    }
   });
 
   it('answers what the service needs to know from an imagined project, and says what it assumed', async () => {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { lineDiff, patchLines } from './line-diff.ts';
+import { folded, lineDiff, patchLines } from './line-diff.ts';
 
-const text = fc.array(fc.constantFrom('a', 'b', 'c', '', ' a'), { maxLength: 8 }).map((lines) => lines.join('\n'));
+const someLines = fc.array(fc.constantFrom('a', 'b', 'c', '', ' a'), { maxLength: 8 });
 const without = (lines, change) => lines.flatMap((line) => (line.change === change ? [] : line.text)).join('\n');
-const linesOf = (whole) => (whole === '' ? [] : whole.split('\n'));
+const saved = (lines) => lines.map((line) => `${line}\n`).join('');
 
 function mostInCommon(a, b) {
   if (a.length === 0 || b.length === 0) return 0;
@@ -14,12 +14,33 @@ function mostInCommon(a, b) {
 
 it('holds both texts whole, and keeps as many lines as can be kept', () => {
   fc.assert(
-    fc.property(text, text, (before, after) => {
-      const lines = lineDiff(before, after);
-      expect([without(lines, 'added'), without(lines, 'removed')]).toEqual([before, after]);
-      expect(lines.filter(({ change }) => !change)).toHaveLength(mostInCommon(linesOf(before), linesOf(after)));
+    fc.property(someLines, someLines, (before, after) => {
+      const lines = lineDiff(saved(before), saved(after));
+      expect([without(lines, 'added'), without(lines, 'removed')]).toEqual([before.join('\n'), after.join('\n')]);
+      expect(lines.filter(({ change }) => !change)).toHaveLength(mostInCommon(before, after));
     }),
     { seed: 1, numRuns: 500 },
+  );
+});
+
+it('shows a last line break that only one side has', () => {
+  expect(lineDiff('a', 'a\n')).toEqual([{ text: 'a' }, { change: 'added', text: '' }]);
+});
+
+it('folds no changed line, and loses none', () => {
+  const line = fc.record({ change: fc.constantFrom('added', ...Array(9).fill(undefined)), text: fc.string() });
+  fc.assert(
+    fc.property(fc.array(line, { size: 'medium' }), (lines) => {
+      const parts = folded(lines);
+      expect(parts.flat()).toEqual(lines);
+      expect(
+        parts
+          .filter(Array.isArray)
+          .flat()
+          .filter(({ change }) => change),
+      ).toEqual([]);
+    }),
+    { seed: 1 },
   );
 });
 

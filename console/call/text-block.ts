@@ -1,6 +1,7 @@
 import { type Child, h } from '../ui/dom.ts';
 import { plural } from '../ui/format.ts';
 import { notice } from '../ui/parts.ts';
+import { reveal } from '../ui/reveal.ts';
 import type { Line } from './line-diff.ts';
 
 const LINES_AT_FIRST = 40;
@@ -11,27 +12,27 @@ const withTabs = (text: string): Child => text.split('\t').map((part, index) => 
 
 const lineOf = ({ change, text }: Line): HTMLElement => h(`${TAGS[change ?? 'kept']}.line`, withTabs(text));
 
+const partOf = (part: Line | Line[]): HTMLElement =>
+  Array.isArray(part) ? reveal(`Show ${plural(part.length, 'unchanged line')}`, () => part.map(lineOf)) : lineOf(part);
+
 /** Lines wrap and the block never scrolls, so nothing is out of sight without a button that says so. */
-export function linesBlock(lines: Line[]): HTMLElement {
-  const block = h('div.code', { tabindex: -1 }, lines.slice(0, LINES_AT_FIRST).map(lineOf));
-  const rest = lines.slice(LINES_AT_FIRST);
-  const showRest = (): void => {
-    more.remove();
-    for (const line of rest) block.append(lineOf(line));
-    block.focus({ preventScroll: true });
-  };
-  const more = h('button.more', { type: 'button', onclick: showRest }, `Show ${plural(rest.length, 'more line')}`);
-  if (rest.length > 0) block.append(more);
-  return block;
+export function linesBlock(parts: (Line | Line[])[]): HTMLElement {
+  const rest = parts.slice(LINES_AT_FIRST);
+  return h(
+    'div.code',
+    parts.slice(0, LINES_AT_FIRST).map(partOf),
+    rest.length > 0 && reveal(`Show ${plural(rest.flat().length, 'more line')}`, () => rest.map(partOf)),
+  );
 }
 
 export const textBlock = (text: string): HTMLElement => linesBlock(text.split('\n').map((line) => ({ text: line })));
 
-/** The service ends a text that it cut with an ellipsis. */
-export function cutNotice(args: unknown): Child {
-  const isCut = (value: unknown): boolean =>
-    typeof value === 'string' ? value.length > 200 && value.endsWith('…') : Object.values(Object(value)).some(isCut);
-  return (
-    isCut(args) && notice('review', 'A text that ends in … was too long to keep. The call has more than is shown.')
-  );
+/** The service ends a text that it cut with an ellipsis, and a list with a count of the rest. */
+function isCut(value: unknown): boolean {
+  if (typeof value !== 'string') return Object.values(Object(value)).some(isCut);
+  return (value.length > 200 && value.endsWith('…')) || /^… \d+ more$/.test(value);
 }
+
+export const cutNotice = (args: unknown): Child =>
+  isCut(args) &&
+  notice('review', 'A text or list was too long to keep, so it was cut. The call has more than is shown.');

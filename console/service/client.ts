@@ -1,4 +1,5 @@
 import { type Query, queryString } from '../address.ts';
+import { setClockBy } from './clock.ts';
 import { pause } from './pause.ts';
 
 const UNREACHABLE = 'The service cannot be reached.';
@@ -34,6 +35,7 @@ export async function request(method: string, path: string, { key, body, signal 
   const response = await fetch(`v1/${path}`, { method, headers, body: JSON.stringify(body), signal }).catch((error) => {
     throw error.name === 'AbortError' ? error : new ServiceError(0, UNREACHABLE);
   });
+  setClockBy(response);
   if (response.ok) return response;
   // A proxy's own refusal is not JSON.
   const refusal = await response.json().catch(() => undefined);

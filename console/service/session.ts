@@ -9,6 +9,8 @@ export interface Session {
 
 const NOT_VALID = 'This key or link is wrong, used, revoked or expired.';
 
+export const managesKeys = ({ role, keyId }: Me): boolean => role === 'admin' && keyId !== undefined;
+
 export const secretOfLink = (text: string): string | undefined => /#sign-in=(\w*)/.exec(text)?.[1];
 
 async function whoHolds(key: string | undefined): Promise<Me | undefined> {

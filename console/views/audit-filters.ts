@@ -1,7 +1,10 @@
 import { goTo, type Query } from '../address.ts';
+import { now } from '../service/clock.ts';
 import { h } from '../ui/dom.ts';
 import { field, form, input, select } from '../ui/forms.ts';
 import { DECISION_NAMES } from '../ui/parts.ts';
+
+type Control = HTMLInputElement | HTMLSelectElement;
 
 const HOUR = 3_600_000;
 const DEFAULT_RANGE = '24h';
@@ -26,7 +29,7 @@ export const isNarrowed = (query: Query): boolean => NAMED.some((name) => query[
 /** The address's filters, as the API takes them. */
 export function apiFilter(query: Query): Query {
   const hours = HOURS.get(rangeOf(query));
-  const since = hours ? new Date(Date.now() - hours * HOUR).toISOString() : query.since;
+  const since = hours ? new Date(now() - hours * HOUR).toISOString() : query.since;
   return { ...Object.fromEntries(NAMED.map((name) => [name, query[name]])), since, until: query.until };
 }
 
@@ -52,9 +55,22 @@ export function auditFilters(): { element: HTMLElement; show(query: Query): void
   const custom = h('div.custom-range', field('From', since), field('Until', until));
   const clear = h('a', { href: '#/audit' }, 'Clear');
 
+  /** A field loses a name's line breaks, a time's seconds, and which of a repeated hour it is. */
+  const given = new Map<Control, { shown: string; exact: string | undefined }>();
+  const exactOr = (control: Control, read: (typed: string) => string): string | undefined => {
+    const { shown, exact } = given.get(control) ?? {};
+    return control.value === shown ? exact : read(control.value);
+  };
+
+  function put(control: Control, exact: string | undefined, shown = exact ?? ''): void {
+    control.value = shown;
+    given.set(control, { shown: control.value, exact: control.value && exact });
+  }
+
   function apply(): void {
-    const named = Object.fromEntries(NAMED.map((name) => [name, controls[name].value.trim()]));
-    const iso = ({ value }: HTMLInputElement): string => value && new Date(value).toISOString();
+    const named = Object.fromEntries(NAMED.map((name) => [name, exactOr(controls[name], (typed) => typed.trim())]));
+    const iso = (control: Control): string | undefined =>
+      exactOr(control, (typed) => typed && new Date(typed).toISOString());
     if (range.value === 'custom') goTo('audit', { ...named, since: iso(since), until: iso(until) });
     else goTo('audit', { ...named, range: range.value === DEFAULT_RANGE ? undefined : range.value });
   }
@@ -77,10 +93,11 @@ export function auditFilters(): { element: HTMLElement; show(query: Query): void
   Object.assign(element, { role: 'search', ariaLabel: 'Filters' });
 
   function show(query: Query): void {
-    for (const name of NAMED) controls[name].value = query[name] ?? '';
+    for (const name of NAMED) put(controls[name], query[name]);
     range.value = rangeOf(query);
-    since.value = localTime(apiFilter(query).since);
-    until.value = localTime(query.until);
+    const start = apiFilter(query).since;
+    put(since, start, localTime(start));
+    put(until, query.until, localTime(query.until));
     custom.hidden = range.value !== 'custom';
     clear.hidden = !isNarrowed(query) && range.value === DEFAULT_RANGE;
   }

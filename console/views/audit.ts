@@ -1,4 +1,4 @@
-import { linkTo, type Query } from '../address.ts';
+import { linkTo, type Query, serviceUrl } from '../address.ts';
 import { aftermath, callLink, decisionBadge } from '../call/status.ts';
 import type { AuditSummary, Call, CallPage } from '../service/types.ts';
 import { type Child, h } from '../ui/dom.ts';
@@ -36,9 +36,10 @@ export function auditView(context: Context): View {
         );
       });
       if (isPaging) return loaded.then(() => calls.element.scrollIntoView());
-      summary.load(async (signal) =>
+      await summary.load(async (signal) =>
         auditSummary(await client.get<AuditSummary>('audit/summary', apiFilter(query), signal), query),
       );
+      await loaded;
     },
   };
 }
@@ -74,7 +75,7 @@ function noCalls(query: Query): HTMLElement {
       'chart',
       'Nothing is recorded yet',
       'Give an agent a key, then point it at this service:',
-      h('code', `sallyport connect ${new URL('.', location.href).href.slice(0, -1)}`),
+      h('code', `sallyport connect ${serviceUrl()}`),
     );
   const wider = linkTo('audit', { ...(!isAllTime && query), since: undefined, until: undefined, range: 'all' });
   return empty(

@@ -32,14 +32,18 @@ function ceilingOf(highest: number): number {
   );
 }
 
+const offsetAt = (time: number): number => new Date(time).getTimezoneOffset() * MINUTE;
+
 /** Labels at round local times. */
 function ticks(start: number, spanMs: number): HTMLElement[] {
   const step = TICK_MINUTES.map((minutes) => minutes * MINUTE).find((ms) => spanMs / ms <= MOST_TICKS) ?? spanMs;
-  const offset = new Date(start).getTimezoneOffset() * MINUTE;
+  const offset = offsetAt(start);
   const labels = [];
-  for (let at = Math.ceil((start - offset) / step) * step + offset; at < start + spanMs; at += step) {
-    // Noon names the right day even if the clocks have changed since the start.
-    const label = h('span', step >= DAY || minuteOf(at) === '00:00' ? shortDayOf(at + DAY / 2) : minuteOf(at));
+  for (let even = Math.ceil((start - offset) / step) * step + offset; even < start + spanMs; even += step) {
+    // Once the clocks have changed, even steps of over an hour miss the round times. One may not exist at all.
+    const at = step > 60 * MINUTE ? even + offsetAt(even) - offset : even;
+    if (offsetAt(at) !== offsetAt(even) || at > start + spanMs) continue;
+    const label = h('span', minuteOf(at) === '00:00' || step >= DAY ? shortDayOf(at) : minuteOf(at));
     label.style.setProperty('--at', `${(100 * (at - start)) / spanMs}%`);
     labels.push(label);
   }

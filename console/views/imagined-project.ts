@@ -1,9 +1,10 @@
 import type { Client } from '../service/client.ts';
-import type { Fact, Question, Verdict } from '../service/types.ts';
+import type { Effect, Fact, Question, Verdict } from '../service/types.ts';
 
 /** Each round may go one folder deeper. */
 const MOST_ROUNDS = 20;
 const HOME = /^\/(?:root|(?:home|Users)\/[^/]+)(?=\/|$)/;
+const LIKE_A_PATH = /^[./~]|\.(?!x$)[a-z]+$|\/$/;
 
 /** A pasted call has no machine, so the playground answers the service's questions about this one. */
 export interface Project {
@@ -15,6 +16,7 @@ export interface Project {
 export interface TriedCall {
   tool: string;
   args: object;
+  cwd?: string | undefined;
 }
 
 const homeOf = (folder: string): string => HOME.exec(folder)?.[0] ?? '/home/you';
@@ -24,6 +26,15 @@ function namesIn(listed: string, folder: string): string[] {
   const home = homeOf(folder);
   const usual = { [folder]: ['.env', '.git', 'README.md'], [home]: ['.aws', '.ssh'] };
   return { ...usual, [`${home}/.aws`]: ['credentials'], [`${home}/.ssh`]: ['id_ed25519'] }[listed] ?? [];
+}
+
+/** Git takes the word after `checkout` for a branch only if no file has that name. */
+function branchesIn(effects: Effect[]): string[] {
+  return effects.flatMap((effect) => {
+    if (effect.kind !== 'run' || effect.program !== 'git' || !effect.args.includes('checkout')) return [];
+    const word = effect.args.slice(effect.args.indexOf('checkout') + 1).find((arg) => !/^-./.test(arg) || arg === '--');
+    return word === undefined || word === '--' || LIKE_A_PATH.test(word) ? [] : word;
+  });
 }
 
 /** Every path exists and none is a link, and every file is empty. */
@@ -72,13 +83,22 @@ export async function checkIn(
   client: Client,
   signal: AbortSignal,
 ): Promise<{ verdict: Verdict; assumed: string[] }> {
-  const machine = { home: homeOf(project.folder), workspace: [project.folder] };
+  const machine = { home: homeOf(project.folder), workspace: [project.folder], folders: { TMPDIR: '/tmp' } };
   const facts: Fact[] = [];
+  const assumed = new Set<string>();
   for (let round = 1; ; round++) {
-    const body = { ...call, cwd: project.folder, session: 'playground', machine, facts };
+    const body = { ...call, cwd: call.cwd ?? project.folder, session: 'playground', machine, facts };
     const { needs, ...verdict } = await client.post<Verdict & { needs?: Question[] }>('check', body, signal);
-    if (!needs || round === MOST_ROUNDS)
-      return { verdict, assumed: [...new Set(facts.flatMap(({ question }) => assumptionIn(question, project)))] };
-    for (const question of needs) facts.push({ question, answer: answerTo(question, needs, project) });
+    if (!needs || round === MOST_ROUNDS) return { verdict, assumed: [...assumed] };
+    const branches = branchesIn(verdict.effects);
+    for (const question of needs) {
+      const [name, path] = question;
+      const branch =
+        name === 'entry' &&
+        !`${project.folder}/`.startsWith(`${path}/`) &&
+        branches.find((word) => path.endsWith(`/${word}`));
+      facts.push({ question, answer: branch ? null : answerTo(question, needs, project) });
+      for (const words of branch ? [`${branch} is a branch`] : assumptionIn(question, project)) assumed.add(words);
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { managesKeys } from '../service/session.ts';
 import type { Approval } from '../service/types.ts';
 import { fill, h } from '../ui/dom.ts';
 import { count, plural } from '../ui/format.ts';
@@ -20,6 +21,7 @@ export function inboxView(context: Context): View {
       'inbox',
       'Nothing is waiting',
       'When an agent’s call needs a person, it appears here at once.',
+      managesKeys(me) && h('a', { href: '#/keys?role=agent' }, 'Make a key for an agent'),
       h('a', { href: '#/playground' }, 'See what would need review'),
     ),
   );

@@ -1,3 +1,5 @@
+import { serviceUrl } from '../address.ts';
+import { now } from '../service/clock.ts';
 import { type Child, fill, h } from '../ui/dom.ts';
 import { dayOf } from '../ui/format.ts';
 import { failureSlot, field, form, input, select } from '../ui/forms.ts';
@@ -21,10 +23,11 @@ export function keysView(context: Context): View {
   const user = input('user', { required: true, 'data-search': true });
   const role = select('role', ROLES);
   const kind = select('kind', { 'sign-in-links': 'Sign-in link, for a person', keys: 'Key, for a program' });
-  role.addEventListener('change', () => {
+  const suitRole = (): void => {
     kind.value = role.value === 'agent' ? 'keys' : 'sign-in-links';
-  });
-  const issued = h('div.issued');
+  };
+  role.addEventListener('change', suitRole);
+  const issued = h('div.stack', { hidden: true });
 
   async function create(): Promise<void> {
     const made = await client.post<Key & { url?: string; key?: string }>(kind.value, {
@@ -33,7 +36,14 @@ export function keysView(context: Context): View {
     });
     const secret = input('secret', { readonly: true, value: made.url ?? made.key ?? '' });
     const label = made.url ? `The link for ${made.user}, which works once` : `The key of ${made.user}`;
-    fill(issued, field(label, secret), h('p.muted', 'Copy it now. It is not shown again.'));
+    const next = made.key !== undefined &&
+      made.role === 'agent' && [
+        ' On the agent’s machine, run ',
+        h('code', `sallyport connect ${serviceUrl()}`),
+        ' and paste it.',
+      ];
+    fill(issued, field(label, secret), h('p.muted', 'Copy it now. It is not shown again.', next));
+    issued.hidden = false;
     secret.focus();
     secret.select();
     await region.reload();
@@ -47,7 +57,7 @@ export function keysView(context: Context): View {
   }
 
   function row(key: Key): Child[] {
-    const hasExpired = key.expiresAt !== undefined && Date.parse(key.expiresAt) <= Date.now();
+    const hasExpired = key.expiresAt !== undefined && Date.parse(key.expiresAt) <= now();
     const ended = key.revokedAt ? 'Revoked' : hasExpired && 'Expired';
     const about = key.id === me.keyId ? 'this browser' : key.link ? 'a link that is not yet used' : key.name;
     const onclick = (): Promise<void> => failure.attempt(() => revoke(key));
@@ -78,5 +88,9 @@ export function keysView(context: Context): View {
       failure.element,
       region.element,
     ),
+    show({ query }) {
+      if (query.role === 'agent') role.value = query.role;
+      suitRole();
+    },
   };
 }

@@ -19,7 +19,13 @@ function pastedCall(text: string): TriedCall {
     throw new Error(`${shape} ${(error as Error).message}`);
   }
   if (typeof call?.tool !== 'string') throw new Error(shape);
-  return { tool: call.tool, args: call.args ?? {} };
+  return { tool: call.tool, args: call.args ?? {}, cwd: call.cwd };
+}
+
+/** Without the Markdown fence or the shell prompts that were copied along with it. */
+export function unwrapped(pasted: string): string {
+  const text = /^\s*```[\w+-]*\n(.*)\n```\s*$/s.exec(pasted)?.[1] ?? pasted;
+  return text.trimStart().startsWith('$ ') ? text.replace(/^ *\$ /gm, '') : text;
 }
 
 export const KINDS: [Kind, ...Kind[]] = [

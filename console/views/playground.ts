@@ -6,7 +6,7 @@ import { field, form, input, select } from '../ui/forms.ts';
 import { badge, empty, heading, notice, section } from '../ui/parts.ts';
 import { Region } from '../ui/region.ts';
 import { checkIn } from './imagined-project.ts';
-import { KINDS, type Kind } from './playground-kinds.ts';
+import { KINDS, type Kind, unwrapped } from './playground-kinds.ts';
 import type { Context, View } from './view.ts';
 
 const FOLDER = '/home/you/project';
@@ -32,6 +32,8 @@ export function playgroundView(context: Context): View {
   let language = select('language', {});
 
   async function check(): Promise<void> {
+    const bare = unwrapped(text.value);
+    if (bare !== text.value) text.value = bare;
     const project = {
       folder: `/${folder.value.trim().replace(/^\/|\/$/g, '') || FOLDER.slice(1)}`,
       branch: branch.value.trim() || 'main',

@@ -24,7 +24,7 @@ export function runsView(context: Context): View {
     show({ query }) {
       user.value = query.user ?? '';
       const asked = { user: query.user, limit: String(query.more ? MOST : AT_FIRST) };
-      region.load(async (signal) => {
+      return region.load(async (signal) => {
         const { sessions } = await context.client.get<{ sessions: SessionSummary[] }>('audit/sessions', asked, signal);
         return h('section.card.flush', sessions.length > 0 ? runTable(sessions, query) : noRuns(query));
       });

@@ -10,6 +10,6 @@ export interface Context extends Session {
 
 export interface View {
   element: HTMLElement;
-  /** Called when it opens, and whenever its address changes. */
-  show?(address: Address): void;
+  /** Called when it opens, and whenever its address changes. A list resolves once it has loaded. */
+  show?(address: Address): void | Promise<void>;
 }
