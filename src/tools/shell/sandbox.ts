@@ -39,8 +39,8 @@ export async function sandboxOptions(
 ): Promise<string[]> {
   const { workspace, home } = places.layout;
   const readable = settings.readable.map(realPath).filter((path) => existsSync(path));
-  // Version managers keep Node in the home folder.
-  const node = ['bin', 'lib/node_modules'].map((part) => `${dirname(dirname(process.execPath))}/${part}`);
+  // Version managers keep Node in the home folder, and conda its shared libraries beside it.
+  const node = ['bin', 'lib'].map((part) => `${dirname(dirname(process.execPath))}/${part}`);
   const bind = preset === 'read-only' ? '--ro-bind' : '--bind';
   const options = [
     ...ISOLATION,
