@@ -1,4 +1,4 @@
-export type ErrorCode = 'usage' | 'policy' | 'store' | 'limit';
+export type ErrorCode = 'usage' | 'policy' | 'store' | 'limit' | 'tool';
 
 /** Every error that Sallyport throws on purpose. The message names the cause. */
 export class SallyportError extends Error {

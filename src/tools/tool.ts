@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../core/errors.ts';
+import { messageOf, SallyportError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 
 export interface ToolContext {
@@ -29,7 +29,7 @@ export interface Toolset {
 }
 
 /** A failure whose message is safe to give to a model or a remote caller. */
-export class ToolError extends Error {
+export class ToolError extends SallyportError {
   override readonly name = 'ToolError';
   readonly kind: string;
   /** Names this failure in the log, once a tool has run and failed. */
@@ -38,7 +38,7 @@ export class ToolError extends Error {
   declare readonly approvalId?: string;
 
   constructor(kind: string, message: string, options?: ErrorOptions) {
-    super(message, options);
+    super('tool', message, options);
     this.kind = kind;
   }
 }

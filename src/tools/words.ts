@@ -14,7 +14,7 @@ function stem(word: string): string {
 }
 
 /** Whatever their case, accents and width. Scripts with no spaces give a term for each character. */
-export function termsIn(text: string): string[] {
+function termsIn(text: string): string[] {
   return (new Folded(text.toLowerCase()).text.match(TERM) ?? []).map(stem);
 }
 

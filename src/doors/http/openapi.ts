@@ -5,7 +5,7 @@ import type { Route } from './route.ts';
 
 type Schema = Record<string, unknown> & { properties?: Record<string, object>; required?: string[] };
 
-export const ErrorBody = z
+const ErrorBody = z
   .object({ error: z.object({ message: z.string(), type: z.enum(ERROR_TYPES) }) })
   .meta({ id: 'Error' });
 

@@ -5,7 +5,7 @@ export const CALCULATOR_LIMITS = { chars: 10_000, depth: 200, digits: 1000, step
 const FIRST_TOO_LARGE = 10n ** BigInt(CALCULATOR_LIMITS.digits);
 const MOST_BITS = FIRST_TOO_LARGE.toString(2).length;
 
-export const tooLarge = (): ToolError =>
+const tooLarge = (): ToolError =>
   new ToolError('limit', `A number would have more than ${CALCULATOR_LIMITS.digits} digits.`);
 
 /** Refuses, before it is computed, a result that would have at least this many bits. */

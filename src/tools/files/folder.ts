@@ -10,7 +10,7 @@ const NO_LINKS = process.platform === 'darwin' ? 0x2000_0000 : constants.O_NOFOL
 export const changed = (): ToolError =>
   new ToolError('changed', 'The file or its folder changed during the call. Try again.');
 
-export function orMissing<T>(work: Promise<T>): Promise<T | undefined> {
+function orMissing<T>(work: Promise<T>): Promise<T | undefined> {
   return work.catch((error) => (systemCode(error) === 'ENOENT' ? undefined : Promise.reject(error)));
 }
 

@@ -12,7 +12,7 @@ const DRAIN_MS = 500;
 const NOTE_CHARS = 40;
 
 /** Keeps the start and the end of a stream, since a build's first error and its summary both matter. */
-export class Capture {
+class Capture {
   length = 0;
   readonly #kept: number;
   #head = '';
