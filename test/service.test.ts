@@ -93,11 +93,22 @@ describe('the Gate API', () => {
     ['Edit', { file_path: path, old_string: 'a', new_string: 'b' }, [{ path, before: 'a', after: 'b' }]],
     ['edit_file', { path, edits: [{ oldText: 'a', newText: '' }] }, [{ path, before: 'a', after: '' }]],
     ['Write', { file_path: path, content: 'b' }, [{ path, after: 'b' }]],
+    ['edit_file', { target_file: path, code_edit: 'b' }, [{ path, after: 'b' }]],
     ['apply_patch', { command: patch }, [{ patch }]],
     ['send_mail', { content: 'b' }, []],
   ])('gives what a diff of %s needs', async (tool, args, edits) => {
     const { agent } = await team();
     expect((await agent.get(`/v1/approvals/${await raise(agent, { tool, args })}`)).body.edits).toEqual(edits);
+  });
+
+  it("lists a request on the first page, behind another user's flood", async () => {
+    const { agent, approver, withKey } = await team();
+    for (let n = 0; n < 40; n++) await raise(agent, bash(`git push -f origin main # ${n}`));
+    const id = await raise(await withKey("o'brien@example.org", 'agent'), REVIEWED);
+    const page = async (offset) => (await approver.get(`/v1/approvals?limit=30&offset=${offset}`)).body.approvals;
+    const [first, second] = [await page(0), await page(30)].map((list) => list.map((one) => one.id));
+    expect(first).toContain(id);
+    expect(new Set([...first, ...second]).size).toBe(41);
   });
 
   it('pages, filters and sums up the record', async () => {

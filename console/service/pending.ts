@@ -11,7 +11,7 @@ const SILENCE_MS = 40_000;
 
 /** The requests that wait, kept up to date. It emits `change` after each reading. */
 export class Pending extends EventTarget {
-  /** The oldest hundred. Undefined until the first reading. */
+  /** The first hundred. Undefined until the first reading. */
   approvals: Approval[] | undefined;
   total = 0;
   /** When they were read, which `secondsLeft` counts from. */

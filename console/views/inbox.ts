@@ -53,7 +53,7 @@ export function inboxView(context: Context): View {
       card.settleAsTold();
     }
     nothing.hidden = total > 0;
-    const shown = total > approvals.length ? ` The oldest ${count(approvals.length)} are shown.` : '';
+    const shown = total > approvals.length ? ` The first ${count(approvals.length)} are shown.` : '';
     const words = total === 0 ? 'No request waits.' : `${plural(total, 'request')} waiting, oldest first.${shown}`;
     if (status.textContent !== words) fill(status, words);
   }

@@ -41,7 +41,7 @@ export type ApprovalView = z.infer<typeof Approval>;
 const ARGUMENTS = {
   path: /^(?:(?:file|notebook|absolute|target)_?)?(?:path|file)$/i,
   before: /^old_?(?:str|string|text)$/i,
-  after: /^(?:new_?(?:str|string|text|source)|contents?|file_?text)$/i,
+  after: /^(?:new_?(?:str|string|text|source)|contents?|file_?text|code_?edit)$/i,
 };
 const PATCH = /^(?:\*\*\* Begin Patch|@@ -\d)/m;
 

@@ -7,8 +7,8 @@ export const ROLES = ['agent', 'approver', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** It cannot hold a control character, nor look like what the masker leaves of a secret. */
-export const USER_NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.@+:/-]{0,127}$/u;
-export const USER_NAME_RULE = 'A user is up to 128 letters, digits and _.@+:/- with no spaces.';
+export const USER_NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.@+:/'-]{0,127}$/u;
+export const USER_NAME_RULE = "A user is up to 128 letters, digits and _.@+:/'- with no spaces.";
 
 const KIND = 'key/1';
 const SECRET = /^sallyport_([\da-f]{12})_[\da-f]{64}$/;

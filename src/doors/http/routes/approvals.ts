@@ -28,18 +28,39 @@ async function answer(request: RouteRequest, given: Omit<StoredAnswer, 'by'>): P
   }
 }
 
+const PER_TURN = 20;
+
+/** One agent's flood must not push everyone else's requests off the first page. */
+function inTurns(oldestFirst: StoredApproval[]): StoredApproval[] {
+  const seen = new Map<string, number>();
+  const turns: StoredApproval[][] = [];
+  for (const approval of oldestFirst) {
+    const earlier = seen.get(approval.request.user) ?? 0;
+    seen.set(approval.request.user, earlier + 1);
+    const turn = Math.floor(earlier / PER_TURN);
+    turns[turn] ??= [];
+    turns[turn].push(approval);
+  }
+  return turns.flat();
+}
+
 export const approvalRoutes: Route[] = [
   route({
     name: 'listApprovals',
     method: 'GET',
     path: '/v1/approvals',
-    summary: "The calls that wait for a person, oldest first. An agent gets only its user's.",
+    summary: `The calls that wait for a person, oldest first, and ${PER_TURN} of each user's in turn. An agent gets only its user's.`,
     roles: ANY_ROLE,
     query: z.strictObject({ limit: wholeNumber(1, 1000).default(100), offset: wholeNumber(0, 1e6).default(0) }),
     response: z.object({ approvals: z.array(Approval), total: z.number() }),
     async handle({ service, caller, query: { limit, offset } }) {
       const pending = (await service.store.approvals.pending()).filter(({ request }) => maySee(caller, request.user));
-      return { approvals: pending.slice(offset, offset + limit).map(approvalView), total: pending.length };
+      return {
+        approvals: inTurns(pending)
+          .slice(offset, offset + limit)
+          .map(approvalView),
+        total: pending.length,
+      };
     },
   }),
   route({
