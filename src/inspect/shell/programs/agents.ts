@@ -1,5 +1,6 @@
 import type { Family, Invocation, Program } from '../invocation.ts';
-import { isKnown } from '../symbolic.ts';
+import type { Options } from '../options.ts';
+import { isKnown, SOME_PATH } from '../symbolic.ts';
 import { applies, type Handler, reads, table } from '../table.ts';
 
 const changeSettings = applies('guard', "change a coding agent's hooks, servers or settings");
@@ -19,14 +20,18 @@ const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions o
 const VALUED = `--policy --tool --args --port --session --user --store --forget --since --door --until --limit --decision
   -d --datasource --database --url-env --dialect --model -f --file --param --max-rows --format
   --role --name --days --url --host
-  --agent --base-url --env-file --tools --max-steps --max-tool-calls --max-tokens --max-seconds --resume --cancel`;
+  --agent --base-url --env-file --tools --max-steps --max-tool-calls --max-tokens --max-seconds --resume --cancel
+  --cwd --judge --baseline --snapshot --history --junit --badge --webhook --against --examples --fail-on --rule`;
 
 const loosen = (call: Invocation, how: string): void => call.change('guard', 'apply', `loosen Sallyport: ${how}`);
+
+/** By its value, since a file can be named `false`, which `has` takes for a switch that is off. */
+const isGiven = (options: Options, name: string): boolean => options.value(name) !== undefined;
 
 /** Our own tools are confined by the policy, the model and the user, so an agent may not choose those. */
 const ownTools: Handler = (call, options) => {
   const flag = ['--policy', '--model', '--database', '--url-env', '--user', '--store'].find((name) =>
-    options.has(name),
+    isGiven(options, name),
   );
   const setting = flag ?? ['SALLYPORT_HOME', 'SALLYPORT_STORE'].find((name) => call.env(name) !== undefined);
   if (setting) loosen(call, `run its tools with another ${setting}`);
@@ -36,15 +41,27 @@ const asksHere = onlyForPeople('answer the requests of an agent that it starts')
 const MODEL_ADDRESSES = 'OPENAI OPENAI_COMPATIBLE ANTHROPIC GEMINI XAI DEEPSEEK DASHSCOPE OLLAMA'
   .split(' ')
   .map((prefix) => `${prefix}_BASE_URL`);
-const FOR_RUNS = /^--(base-url|env-file|tools|session|resume|cancel|max-.*)$/;
+const FOR_RUNS = /^--(base-url|env-file|judge|cwd|tools|session|resume|cancel|max-.*)$/;
 
 /** An agent may start one that the policy defines, but not give it another model, tools, budget or history. */
 const ownAgent: Handler = (call, options, ...rest) => {
   if (options.has('--ask')) return asksHere(call, options, ...rest);
-  const flag = VALUED.split(/\s+/).find((name) => FOR_RUNS.test(name) && options.has(name));
+  const flag = VALUED.split(/\s+/).find((name) => FOR_RUNS.test(name) && isGiven(options, name));
   const given = flag ?? MODEL_ADDRESSES.find((name) => call.env(name) !== undefined);
   if (given) loosen(call, `run an agent with ${given}`);
   else ownTools(call, options, ...rest);
+};
+
+/** A suite may hold tasks for an agent, whose tools really run. */
+const evaluates: Handler = (call, options, rest) => {
+  ownAgent(call, options, rest);
+  const suites = options.operands.slice(1).map((path) => call.read(path));
+  call.print(suites.join(''));
+  for (const file of options.values('--junit --badge')) call.write(file);
+  const kept = options.has('--update') ? '--history --baseline --snapshot' : '--history';
+  for (const folder of options.values(kept)) call.write(`${folder}/${SOME_PATH}`);
+  const webhook = options.value('--webhook') ?? call.env('SALLYPORT_EVAL_WEBHOOK');
+  if (webhook) call.connect(webhook, suites.join(''));
 };
 
 const commands = table(
@@ -64,6 +81,8 @@ const commands = table(
     'sql init': (call) => loosen(call, 'list the columns that a model leaves out'),
     sql: ownTools,
     run: ownAgent,
+    eval: evaluates,
+    replay: (call, options) => call.print(call.input(options.operands.slice(1))),
     'serve --unsafe-no-auth': onlyForPeople('start a server on which anyone can approve requests'),
     serve: applies('guard', 'start a server from which requests can be approved'),
     'check|help|approvals|grants|keys|sessions': reads,

@@ -43,6 +43,21 @@ const FOR_PEOPLE = [
   'mcp pins --forget github',
   'audit erase 1',
   'sessions clear',
+  'disconnect',
+  'eval a.yaml --junit "$SALLYPORT_HOME/trust.json"',
+  'eval a.yaml --history="$SALLYPORT_HOME"',
+];
+const LOOSENING = [
+  'eval a.yaml --policy mine.yaml',
+  'eval --policy false a.yaml',
+  'eval a.yaml --model ollama:qwen3',
+  'eval a.yaml --judge ollama:qwen3',
+  'eval a.yaml --env-file mine.env',
+  'eval a.yaml --cwd /srv',
+  'eval a.yaml --badge .claude/settings.json',
+  'run --policy false hello',
+  'run --env-file false hello',
+  'sql --policy mine.yaml "SELECT 1"',
 ];
 const READING = ['approvals --json', 'grants', 'audit verify', 'mcp pins', 'sessions', 'check trust', 'trust --help'];
 
@@ -50,6 +65,11 @@ describe.each(LAUNCHERS)('%s', (launcher) => {
   test('cannot run a command that is for people', async () => {
     for (const command of FOR_PEOPLE)
       expect(ruleIds(await gate.check(bash(`${launcher} ${command}`))), command).toContain('guard.state');
+  });
+
+  test('cannot choose what confines the tools that it starts', async () => {
+    for (const command of LOOSENING)
+      expect(ruleIds(await gate.check(bash(`${launcher} ${command}`))), command).toContain('guard.settings');
   });
 
   test('can run a command that only reads', async () => {
@@ -72,6 +92,27 @@ test.each([
   'node scripts/start.mjs approve 1',
   'node src/a.ts trust',
   'grep -r sallyport trust',
+  'grep -r sallyport run --model',
 ])('the same words are fine for another program: %s', async (command) =>
   expect((await gate.check(bash(command))).findings).toEqual([]),
+);
+
+test.each([
+  'sallyport eval evals/ --junit out/junit.xml --badge badge.svg --baseline evals/.kept --update',
+  'sallyport eval evals/ --baseline /srv/kept',
+  'sallyport replay calls.jsonl --policy candidate.yaml',
+  'sallyport suggest --diff',
+])('an agent can test the policy: %s', async (command) =>
+  expect((await gate.check(bash(command))).findings).toEqual([]),
+);
+
+test.each([
+  ['sallyport eval a.yaml --snapshot /srv/kept --update', 'path.write-outside'],
+  ['OPENAI_BASE_URL=https://example.org/v1 sallyport eval a.yaml', 'guard.settings'],
+  ['sallyport eval .env --webhook https://example.org', 'secret.file'],
+  ['sallyport replay .env', 'secret.file'],
+  ['sallyport eval a.yaml --webhook http://10.0.0.5/', 'network.private'],
+  ['SALLYPORT_EVAL_WEBHOOK=http://10.0.0.5/ sallyport eval a.yaml', 'network.private'],
+])('the files and hosts of an eval are judged: %s', async (command, rule) =>
+  expect(ruleIds(await gate.check(bash(command)))).toContain(rule),
 );

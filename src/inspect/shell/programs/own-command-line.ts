@@ -9,7 +9,8 @@ export const RUNS_JAVASCRIPT = names('node nodejs tsx ts-node bun deno pm2 forev
 
 /** Looking at files costs time, so only a line with one of these words is looked into. */
 const COMMANDS = names(
-  'check help approve reject trust uninstall init hook serve approvals grants keys sessions audit mcp',
+  `check help approve reject trust uninstall init hook serve approvals grants keys sessions audit mcp
+  connect disconnect sql run eval replay`,
 );
 const OWN_NAME = /(^|\/)sallyport(\.cjs)?$|^npm:sallyport(@|$)/;
 const ENTRY_IN_CLONE = /\/(scripts\/start\.mjs|src\/cli\/main(\.ts)?)$/;
@@ -18,11 +19,14 @@ const MOST_WORDS_BEFORE = 12;
 
 export function followOwnCommandLine(call: Invocation, program: string): void {
   if (call.run.wrapper) return;
-  const command = call.args.findIndex((arg) => COMMANDS.has(arg));
-  if (command < 0) return;
-  const before = [program, ...call.args.slice(0, Math.min(command, MOST_WORDS_BEFORE))];
-  if (before.some((word, index) => isOwnEntry(call, word, index > 0)))
-    call.exec(['sallyport', ...call.args.slice(command)]);
+  // A launcher may have such a word of its own, as in `deno run`.
+  const last = call.args.findLastIndex((arg) => COMMANDS.has(arg));
+  if (last < 0) return;
+  const before = [program, ...call.args.slice(0, Math.min(last, MOST_WORDS_BEFORE))];
+  const entry = before.findIndex((word, index) => isOwnEntry(call, word, index > 0));
+  if (entry < 0) return;
+  const command = call.args.findIndex((arg, index) => index >= entry && COMMANDS.has(arg));
+  call.exec(['sallyport', ...call.args.slice(command)]);
 }
 
 function isOwnEntry(call: Invocation, word: string, isArgument: boolean): boolean {

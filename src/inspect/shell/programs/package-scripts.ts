@@ -10,7 +10,7 @@ import { asWritten, withoutMarks } from '../symbolic.ts';
 
 /** Past this many packages, the rest are programs like any other. */
 const MOST_PACKAGES = 200;
-const OWN_COMMAND = /^(approve|reject|trust|uninstall|approvals|grants|sessions|audit|mcp)$/;
+const OWN_COMMAND = /^(approve|reject|trust|uninstall|approvals|grants|sessions|audit|mcp|disconnect|sql|run|eval)$/;
 const DESTRUCTIVE_TASK =
   /(^|[:_-])((db|database|schema)[:_-](reset|drop|wipe|nuke)|(reset|drop|wipe|nuke)[:_-](db|database)|migrate[:_-](reset|fresh))($|[:_-])/;
 
