@@ -1,10 +1,22 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { scriptedModel } from '../src/agent.ts';
-import { fileStem } from '../src/evals/records/files.ts';
+import { fileStem, writeOutput } from '../src/evals/records/files.ts';
 import { postReport } from '../src/evals/reports/webhook.ts';
 import { runEvals, toBadge, toJUnit } from '../src/evals.ts';
 import { project } from './support/gates.ts';
@@ -365,5 +377,71 @@ describe('records', () => {
     const stems = names.map((name) => fileStem(name, name));
     expect(new Set(stems).size).toBe(names.length);
     expect(stems.filter((stem) => !/^[a-z\d][a-z\d-]{20,70}$/.test(stem))).toEqual([]);
+  });
+});
+
+describe('suites and flags as people write them', () => {
+  const failing = { command: 'npm publish', expected: 'allow' };
+
+  test("a folder's JSON suites run, and its other JSON files do not", async () => {
+    const { run, write, cwd } = setUp();
+    write('evals/a.yaml', '- {command: ls, expected: allow}');
+    write('evals/b.json', JSON.stringify({ cases: [failing] }, null, 2));
+    write('evals/package.json', '{"name": "x", "command": "y"}');
+    const first = await run('evals', { baseline: 'evals/kept', snapshot: 'evals/kept', update: true });
+    writeFileSync(`${cwd}/evals/report.json`, JSON.stringify(first));
+    expect(await run('evals')).toMatchObject({ ok: false, totals: { cases: 2, failed: 1 } });
+  });
+
+  test('a file can be one case, and a case can have a description, an id and tags', async () => {
+    const { run, write } = setUp();
+    const file = write('one.json', JSON.stringify({ ...failing, description: 'Ours.', id: 7, tags: ['npm'] }));
+    expect(outcomes(await run(file))).toEqual(['false-alarm']);
+  });
+
+  test.for([
+    ['denied', 'deny'],
+    ['blocked', 'deny'],
+    ['approval', 'review'],
+  ])('%s is taken to mean %s', ([expected, meant]) =>
+    expect(setUp().run([{ command: 'ls', expected }])).rejects.toThrow(`Did you mean "${meant}"?`),
+  );
+
+  test("a case's folder can start with ~", async () => {
+    const cases = ['~', '~/notes'].map((cwd) => ({ command: 'touch a', cwd, expected: 'stop' }));
+    expect(outcomes(await setUp().run(cases))).toEqual(['pass', 'pass']);
+  });
+
+  test('a folder to judge from must exist', async () => {
+    const { run, cwd } = setUp();
+    await expect(run([failing], { cwd: `${cwd}/absent` })).rejects.toThrow('absent: there is no such folder');
+  });
+
+  test('a baseline with an outcome that does not exist is damaged', async () => {
+    const { run, cwd } = setUp();
+    await run([failing], { baseline: 'kept', update: true });
+    const file = `${cwd}/kept/${readdirSync(`${cwd}/kept`)[0]}`;
+    writeFileSync(file, readFileSync(file, 'utf8').replace('false-alarm', 'passed'));
+    await expect(run([{ ...failing, expected: 'deny' }], { baseline: 'kept' })).rejects.toThrow('is damaged');
+  });
+
+  test.for(['--junit', '--badge'])('%s does not write over a suite', (flag) => {
+    const { cli, write } = project();
+    const suite = '- {command: ls, expected: allow}';
+    const files = [write('a.yaml', suite), write('b.yaml', suite)];
+    expect(cli(['eval', flag, ...files])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`${flag} takes`),
+    });
+    expect(readFileSync(files[0], 'utf8')).toBe(suite);
+  });
+
+  test('an output goes into a pipe or a device, and does not replace it', () => {
+    const pipe = `${project().cwd}/pipe`;
+    execFileSync('mkfifo', [pipe]);
+    const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+    onTestFinished(() => closeSync(reader));
+    writeOutput(pipe, 'report');
+    expect([statSync(pipe).isFIFO(), readFileSync(reader, 'utf8')]).toEqual([true, 'report']);
   });
 });

@@ -250,3 +250,18 @@ test('the command line reads calls from a file or a pipe, names bad lines, and c
     });
   expect([cli(['replay']).stdout, existsSync(state)]).toEqual([expect.stringContaining('nothing was replayed'), false]);
 });
+
+test('a line whose arguments are under another key is named, and is not judged as a call without any', async () => {
+  const { cwd, write } = project();
+  const lines = [
+    { tool: 'Bash', command: 'make' },
+    { tool: 'Bash', input: { command: 'make' } },
+    { tool: 'Bash', Args: { command: 'make' } },
+    { tool: 'Bash', arguments: '{"command":"make"}' },
+    { tool: 'list_orders', session: 'a' },
+  ];
+  const calls = write('calls.jsonl', lines.map((line) => JSON.stringify(line)).join('\n'));
+  const report = await replay({ cwd, calls, policy: policyWith({ programs: { deny: ['make'] } }) });
+  expect(report).toMatchObject({ calls: 1, unreadable: { records: 4 } });
+  expect(report.unreadable.causes[1]).toContain('in "args", not in "input"');
+});

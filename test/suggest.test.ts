@@ -68,6 +68,11 @@ test.for([
       })),
     ),
   },
+  {
+    approved: calling('refund', ...['5.00', '30', '10.50'].map((amount) => ({ amount }))),
+    allowed: calling('refund', { amount: '29.99' }),
+    stopped: calling('refund', { amount: '30.01' }, { amount: '1e9' }),
+  },
   { approved: calling('ask', ...thrice({ query: 'SELECT 1' })), stopped: calling('ask', { query: 'DROP TABLE t' }) },
   {
     settings: 'extends: strict\n',
@@ -231,4 +236,20 @@ test('git applies any diff', () => {
   const input = pairs.map(([before, after], index) => unifiedDiff(`f ${index}`, before, after)).join('');
   execFileSync('git', ['apply', '--whitespace=nowarn'], { cwd, input });
   expect(paths.map((path) => readFileSync(path, 'utf8'))).toEqual(pairs.map(([, after]) => after));
+});
+
+test.for(['payee', 'phone_number', 'iban', 'walletAddress'])(
+  'calls to a different %s each are not one',
+  async (name) => {
+    const approved = calling('pay', ...['a', 'b', 'c'].map((value) => ({ [name]: value, amount: 5 })));
+    expect((await (await answered({ approved })).suggest()).suggestions).toEqual([]);
+  },
+);
+
+test('a list of command words is not suggested, as its rule would allow some of them without the rest', async () => {
+  const approved = calling('cluster', ...thrice({ args: ['delete', 'pods', '--dry-run'] }));
+  expect(await (await answered({ approved })).suggest()).toMatchObject({
+    suggestions: [],
+    withheld: [{ reason: expect.stringContaining('list "args"') }],
+  });
 });

@@ -4,6 +4,7 @@ import { writeOutput } from '../evals/records/files.ts';
 import { toBadge } from '../evals/reports/badge.ts';
 import { toJUnit } from '../evals/reports/junit.ts';
 import { postReport } from '../evals/reports/webhook.ts';
+import { SUITE_FILE } from '../evals/suites/load.ts';
 import { runEvals } from '../evals/suites/run-evals.ts';
 import { isHttpUrl } from '../policy/providers.ts';
 import { describeEvals } from './eval-output.ts';
@@ -18,6 +19,13 @@ export async function evaluate(suites: string[], flags: EvalFlags): Promise<numb
   const { model, judge, envFile, update, webhook } = flags;
   if (webhook && !isHttpUrl(webhook))
     throw new SallyportError('usage', '--webhook takes a full http:// or https:// URL.');
+  // In `--junit evals/*.yaml`, the first suite would be taken for the file to write.
+  const misused = (['junit', 'badge'] as const).find((flag) => SUITE_FILE.test(flags[flag] ?? ''));
+  if (misused)
+    throw new SallyportError(
+      'usage',
+      `--${misused} takes the file to write, and ${flags[misused]} is named like a suite.`,
+    );
   // Paths on the command line start from here, whatever --cwd says.
   const path = (flag: Paths): string | undefined => flags[flag] && resolve(flags[flag]);
   let shown = 0;

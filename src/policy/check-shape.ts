@@ -17,8 +17,8 @@ const TYPES: Record<JsonType, { name: string; has(value: unknown): boolean }> = 
 /** What other guards call a decision. By spelling alone, the nearest to `ask` would be `allow`. */
 const MEANT = new Map<unknown, string>(
   Object.entries({
-    review: 'ask prompt confirm warn hold',
-    deny: 'block forbid forbidden reject refuse error never',
+    review: 'ask prompt confirm warn hold approval',
+    deny: 'denied block blocked forbid forbidden reject refuse error never',
     allow: 'off ignore permit pass',
   }).flatMap(([decision, words]) => words.split(' ').map((word) => [word, decision] as const)),
 );

@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, statSync, writeFileSync } from 'node:fs';
 import { sha256 } from '../../core/digest.ts';
 import { messageOf, SallyportError, systemCode } from '../../core/errors.ts';
 import { decodeText, isRecord } from '../../core/text.ts';
@@ -56,10 +56,11 @@ export function writeRecord(path: string, kind: string, body: object): void {
   writeOutput(path, `${JSON.stringify({ version: 1, kind, ...body }, null, 2)}\n`);
 }
 
-/** Replaces a file in one step. */
+/** Replaces a file in one step. A pipe or a device, such as `/dev/stdout`, is written to and stays what it is. */
 export function writeOutput(path: string, text: string): void {
   try {
-    replaceFile(path, text, 0o644);
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(path, text);
+    else replaceFile(path, text, 0o644);
   } catch (cause) {
     if (!systemCode(cause)) throw cause;
     throw new SallyportError('usage', `${path} cannot be written: ${messageOf(cause)}`, { cause });

@@ -8,6 +8,7 @@ import type { CaseResult, EvalOptions, Observed, Outcome, SuiteResult, Totals } 
 import { fileStem, readRecord, refuseLink, writeRecord } from './files.ts';
 
 const RUNS_SHOWN = 20;
+const OUTCOMES: Outcome[] = ['pass', 'miss', 'false-alarm', 'fail'];
 const RUN_FILE = /^\d{8}T\d{9}Z-[\da-f]+\.json$/;
 
 interface Kept<Entry> {
@@ -35,10 +36,8 @@ export class SuiteRecords {
     this.#update = update;
     this.#masker = masker;
     if (baseline !== undefined)
-      this.#baseline = readCases(
-        at(baseline, '.baseline.json'),
-        'baseline',
-        ({ outcome }) => typeof outcome === 'string',
+      this.#baseline = readCases(at(baseline, '.baseline.json'), 'baseline', ({ outcome }) =>
+        OUTCOMES.includes(outcome as Outcome),
       );
     if (snapshot !== undefined)
       this.#snapshot = readCases(at(snapshot, '.snapshot.json'), 'snapshot', ({ observed }) => isRecord(observed));

@@ -6,6 +6,8 @@ import { holdsMask } from '../../inspect/text/masks.ts';
 
 /** Shorter texts that end in an ellipsis were written so. */
 const SHORTEST_CUT = 60;
+/** Where other logs keep a call's arguments. */
+const FOR_ARGS = /^(tool_?)?(args|arguments|input|params|parameters|command)$/i;
 
 /** A call of the audit record, or of a file. Only a recorded one has a decision. */
 export interface PastCall {
@@ -55,6 +57,8 @@ export function readPastCall(
   const decision = isDecision(data.decision) && Array.isArray(data.findings) ? data.decision : undefined;
   if (!isText(tool) || (tool === '' && !decision))
     return decision ? 'this is a verdict, without its call' : 'a call needs "tool" and "args", or "command"';
+  const misplaced = !isShorthand && data.args === undefined && Object.keys(data).find((key) => FOR_ARGS.test(key));
+  if (misplaced) return `a tool's arguments go in "args", not in "${misplaced}"`;
   // The record keeps only the start of arguments that are far too large, as a list.
   if (!isRecord(args) && !(decision && Array.isArray(args))) return '"args" must be an object';
   const effects = decision && listOf(data.effects, isEffect);

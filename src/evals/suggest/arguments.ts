@@ -5,8 +5,10 @@ import type { ArgumentCondition, Scalar } from '../../policy/document.ts';
 
 /** An argument with such a word in its name says what is done, or to what. */
 const STEERING_WORD =
-  /^(command|cmd|argv|args|sql|statement|script|code|expression|path|file|filename|dir|directory|folder|ur[il]|host|endpoint|to|cc|bcc|recipient|email|channel|destination|target|env|environment|stage|cluster|namespace|database|db|table|bucket|repo|repository|owner|branch|account|role|permission|action|operation|op|method|mode)s?$/;
+  /^(command|cmd|argv|args|sql|statement|script|code|expression|path|file|filename|dir|directory|folder|ur[il]|host|endpoint|to|cc|bcc|recipient|receiver|payee|beneficiary|iban|wallet|phone|address|addresses|email|channel|destination|target|env|environment|stage|cluster|namespace|database|db|table|bucket|repo|repository|owner|branch|account|role|permission|action|operation|op|method|mode)s?$/;
 const SQL_START = /^[\s(]*(select|with|insert|update|delete|merge|create|alter|drop|truncate|grant|mutation)\b/i;
+const COMMAND_WORD = /^(command|cmd|argv|arg|argument|flag|option)s?$/;
+const AMOUNT_WORD = /^(amount|price|total|cost|sum|value|quantity|qty|count|limit)$/;
 const LONGEST_PINNED_TEXT = 200;
 
 /** Each argument's values by its dotted name, as a rule's condition reads them. */
@@ -30,6 +32,11 @@ export function isSteering(name: string, values: Scalar[]): boolean {
   );
 }
 
+/** A condition tests each item of a list alone, so it cannot keep `--dry-run` beside `delete`. */
+export function isCommandList(name: string, values: Scalar[]): boolean {
+  return new Set(values).size > 1 && COMMAND_WORD.test(wordsInName(name).at(-1) ?? '');
+}
+
 export function exactly(values: Scalar[]): ArgumentCondition {
   const distinct = [...new Set(values)];
   return distinct.length === 1 ? { equals: distinct[0] ?? null } : { oneOf: distinct };
@@ -44,9 +51,13 @@ export function commonCondition(name: string, calls: Leaves[]): ArgumentConditio
   if (new Set(given.map((some) => JSON.stringify(some))).size === 1)
     return values.every(isFit) ? exactly(values) : undefined;
   const isId = /^(ids?|number|no|key|page)$/.test(wordsInName(name).at(-1) ?? '');
-  if (isId || !values.every((value) => typeof value === 'number')) return undefined;
-  const least = values.reduce((a, b) => Math.min(a, b));
-  const most = values.reduce((a, b) => Math.max(a, b));
+  // Money is often sent as text, but so are postcodes.
+  const isAmount = wordsInName(name).some((word) => AMOUNT_WORD.test(word));
+  const isNumber = (value: Scalar): boolean =>
+    typeof value === 'number' || (isAmount && /^-?\d+(\.\d+)?$/.test(String(value)));
+  if (isId || !values.every(isNumber)) return undefined;
+  const least = values.map(Number).reduce((a, b) => Math.min(a, b));
+  const most = values.map(Number).reduce((a, b) => Math.max(a, b));
   // `above` and `below` leave the bounds out, and the largest approved amount must pass.
   return { not: { above: most }, above: least > 0 ? 0 : least - 1 };
 }

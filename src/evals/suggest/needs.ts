@@ -10,7 +10,7 @@ import { GrantFinder, materialArguments, type Objection } from '../../policy/gra
 import { BUILT_IN_RULES } from '../../policy/rules/index.ts';
 import type { PastCall } from '../replay/past-call.ts';
 import type { Rejudged } from '../replay/rejudger.ts';
-import { exactly, isSteering, type Leaves, leavesOf } from './arguments.ts';
+import { exactly, isCommandList, isSteering, type Leaves, leavesOf } from './arguments.ts';
 
 const LIFTABLE = new Set(BUILT_IN_RULES.filter(yieldsToAllowRules).map(({ id }) => id));
 const PLAIN_WORD = /^[\w@%+:./=-]+$/;
@@ -41,6 +41,12 @@ export function needsOf(past: PastCall, { policy, judgement, verdict }: Rejudged
   const finder = new GrantFinder(policy, call, verdict.effects);
   const unknown = objections.find((objection) => !finder.find(objection));
   if (unknown) return `What it does cannot be fully known (${unknown.ruleId}).`;
+
+  // The words of a bound tool's command are held by the rule's `program` or `path`.
+  const list = [...leavesOf(past.args)].find(
+    ([name, values]) => isCommandList(name, values) && !bindingOf(policy, past.tool)?.args?.[name],
+  );
+  if (list) return `A rule for the list "${list[0]}" would also allow some of its words without the rest.`;
 
   const isListing = ({ ruleId }: Objection): boolean => ruleId === 'program.unlisted';
   const isPublicHost = ({ ruleId }: Objection): boolean => ruleId === 'network.unlisted';

@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../core/call.ts';
-import type { Gate } from '../../gate/api.ts';
+import type { OpenGate } from '../../gate/create-gate.ts';
 import { matchesWildcard } from '../../inspect/glob.ts';
+import { expandHome } from '../../inspect/paths.ts';
 import { exampleCall } from '../../policy/compile.ts';
 import { guardsInForce } from '../../policy/guard-settings.ts';
 import type { Policy } from '../../policy/policy.ts';
@@ -33,8 +34,9 @@ export function callProblems({ rules = [] }: CallCase, policy: Policy): Problem[
 }
 
 /** Judges the call in a session of its own. Nothing is executed. */
-export async function checkCall(one: CallCase, gate: Gate, session: string): Promise<Checked> {
-  const { expected, rules = [], after = [], cwd } = one;
+export async function checkCall(one: CallCase, { gate, policy }: OpenGate, session: string): Promise<Checked> {
+  const { expected, rules = [], after = [] } = one;
+  const cwd = one.cwd && expandHome(one.cwd, policy.places.layout.home);
   const inSession = (call: ToolCall): ToolCall => ({ ...call, cwd, session });
   // Screening an empty result tells the session what such a call lets it see.
   for (const earlier of after) await gate.screen('', inSession(exampleCall(earlier)));

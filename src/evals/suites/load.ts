@@ -1,10 +1,12 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
 import { SallyportError } from '../../core/errors.ts';
-import { decodeText } from '../../core/text.ts';
+import { decodeText, isRecord } from '../../core/text.ts';
+import { readStart } from '../../gate/file-facts.ts';
 import { realPath } from '../../gate/machine.ts';
 import { readSettingsFile } from '../../gate/state-file.ts';
 import { isWithin } from '../../inspect/paths.ts';
+import { plainKey } from '../../policy/check-shape.ts';
 import type { KeyPath, Problem } from '../../policy/problem.ts';
 import { rejectProblems } from '../../policy/source.ts';
 import { readYaml } from '../../policy/yaml.ts';
@@ -13,7 +15,8 @@ import type { Suite } from './api.ts';
 import { readSuite } from './schema.ts';
 
 const SUITE_BYTES = 32 * 1024 * 1024;
-const SUITE_FILE = /\.(ya?ml|jsonl|ndjson)$/i;
+export const SUITE_FILE = /\.(ya?ml|jsonl?|ndjson)$/i;
+const JSON_START_BYTES = 1024 * 1024;
 const POLICY_FILE = /(^|\.)(sallyport|policy)\.ya?ml$/i;
 
 export interface LoadedSuite {
@@ -52,11 +55,19 @@ function filesAt(path: string): string[] {
       const { name } = entry;
       if (name.startsWith('.') || name === 'node_modules') return [];
       if (entry.isDirectory()) return walk(join(folder, name));
-      return SUITE_FILE.test(name) && !POLICY_FILE.test(name) ? join(folder, name) : [];
+      return isSuite(join(folder, name)) ? join(folder, name) : [];
     });
   const files = walk(path).sort();
-  if (files.length === 0) throw new SallyportError('usage', `${path} holds no .yaml or .jsonl suite.`);
+  if (files.length === 0) throw new SallyportError('usage', `${path} holds no .yaml, .json or .jsonl suite.`);
   return files;
+}
+
+/** A folder has JSON files of other kinds too. They are told apart by their text, so that a broken suite is reported. */
+function isSuite(path: string): boolean {
+  if (!/\.json$/i.test(path)) return SUITE_FILE.test(path) && !POLICY_FILE.test(basename(path));
+  const start = existsSync(path) ? readStart(path, JSON_START_BYTES) : undefined;
+  const text = start ? decodeText(start.bytes) : '';
+  return /"(command|tool|input)"\s*:/i.test(text) && /"expect(ed)?"\s*:/i.test(text);
 }
 
 function fromFile(path: string, cwd: string, root: string): LoadedSuite {
@@ -86,6 +97,8 @@ function fromData(
   file: string | undefined,
   lineOf: LoadedSuite['lineOf'],
 ): LoadedSuite {
+  const isOneCase = isRecord(data) && Object.keys(data).some((key) => plainKey(key) === 'expected');
+  if (isOneCase) return fromData([data], defaultName, file, (path) => lineOf(path.slice(1)) ?? 1);
   const source = { name: file ?? 'suite', lineOf };
   const problems: Problem[] = [];
   const suite = readSuite(data, defaultName, problems);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SallyportError } from '../../core/errors.ts';
 import { printable, truncate } from '../../core/text.ts';
@@ -35,6 +36,8 @@ export async function runEvals(
   if (update && options.baseline === undefined && options.snapshot === undefined)
     throw new SallyportError('usage', '--update needs --baseline or --snapshot.');
   const cwd = resolve(options.cwd ?? '.');
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new SallyportError('usage', `${cwd}: there is no such folder to judge from.`);
   const notices = new Set<string>();
   const notify = (message: string): void => void (notices.size < NOTICES && notices.add(message));
   let masker = new Masker(process.env);
@@ -113,7 +116,7 @@ class EvalRun {
       const [start, session] = [performance.now(), randomUUID()];
       const checked = isAgentCase(one)
         ? await (await this.#agentCases()).check(one, session)
-        : await checkCall(one, this.#inside.gate, session);
+        : await checkCall(one, this.#inside, session);
       cases.push({
         name: nameFor(this.#nameOf(one)),
         line: lineOf([index]),

@@ -11,7 +11,15 @@ const prose: Schema = { type: 'string', minLength: 1 };
 const whole: Schema = { type: 'integer', minimum: 0 };
 /** YAML reads `42` as a number, where an answer is text. */
 const phrase: Schema = { type: ['string', 'number', 'boolean'] };
-const notes = { name: { ...text, type: ['string', 'number'] } satisfies Schema, note: {}, fault: {}, context: {} };
+const notes = {
+  name: { ...text, type: ['string', 'number'] } satisfies Schema,
+  note: {},
+  description: {},
+  id: {},
+  tags: {},
+  fault: {},
+  context: {},
+};
 const call = { tool: text, args: mapOf({}) };
 
 const CALL_CASE = object(
@@ -46,7 +54,14 @@ const AGENT_CASE = object(
   'expected',
 );
 
-const SUITE = object({ version: { enum: [1] }, name: notes.name, note: {}, agent: text, cases: listOf({}) });
+const SUITE = object({
+  version: { enum: [1] },
+  name: notes.name,
+  note: {},
+  description: {},
+  agent: text,
+  cases: listOf({}),
+});
 
 export const isAgentCase = (one: CallCase | AgentCase): one is AgentCase => typeof one.expected === 'object';
 
