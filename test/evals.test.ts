@@ -445,3 +445,10 @@ describe('suites and flags as people write them', () => {
     expect([statSync(pipe).isFIFO(), readFileSync(reader, 'utf8')]).toEqual([true, 'report']);
   });
 });
+
+test('the file of keys is named with --dotenv, since Node takes --env-file for its own', () => {
+  const { cli, write } = project();
+  const suite = write('a.yaml', '- {input: Hello, expected: {answer: {contains: Hi}}}');
+  const { status, stderr } = cli(['eval', suite, '--model', 'ollama:m', '--dotenv', 'absent.env']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('absent.env')]);
+});

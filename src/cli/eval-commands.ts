@@ -10,7 +10,7 @@ export function declareEvalCommands(program: Command): void {
     .option('--cwd <folder>', 'judge from this folder')
     .option('--model <provider:name>', "in place of the agents' models")
     .option('--judge <provider:name>', "the model that grades answers; by default, that of the policy's agent judge")
-    .option('--env-file <file>', 'a file of variables that you trust; by default .env, for keys only')
+    .option('--dotenv <file>', 'a file of variables that you trust; by default .env, for keys only')
     .option('--baseline <folder>', 'fail only on cases that did not fail in the saved run')
     .option('--snapshot <folder>', 'also fail on any verdict or answer that differs from the saved one')
     .option('--update', 'save this run as the baseline and the snapshot')

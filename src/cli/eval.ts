@@ -10,13 +10,13 @@ import { isHttpUrl } from '../policy/providers.ts';
 import { describeEvals } from './eval-output.ts';
 import { printJson, printPatiently, progress, warn } from './terminal.ts';
 
-type Paths = 'policy' | 'cwd' | 'baseline' | 'snapshot' | 'history' | 'junit' | 'badge' | 'envFile';
+type Paths = 'policy' | 'cwd' | 'baseline' | 'snapshot' | 'history' | 'junit' | 'badge' | 'dotenv';
 type EvalFlags = Partial<Record<Paths | 'model' | 'judge' | 'webhook', string> & Record<'update' | 'json', boolean>>;
 
 const PROGRESS_MS = 100;
 
 export async function evaluate(suites: string[], flags: EvalFlags): Promise<number> {
-  const { model, judge, envFile, update, webhook } = flags;
+  const { model, judge, update, webhook } = flags;
   if (webhook && !isHttpUrl(webhook))
     throw new SallyportError('usage', '--webhook takes a full http:// or https:// URL.');
   // In `--junit evals/*.yaml`, the first suite would be taken for the file to write.
@@ -28,6 +28,7 @@ export async function evaluate(suites: string[], flags: EvalFlags): Promise<numb
     );
   // Paths on the command line start from here, whatever --cwd says.
   const path = (flag: Paths): string | undefined => flags[flag] && resolve(flags[flag]);
+  const envFile = path('dotenv');
   let shown = 0;
   const report = await runEvals(
     suites.map((suite) => resolve(suite)),

@@ -20,7 +20,7 @@ const changesAccess = onlyForPeople("change Sallyport's grants, keys, sessions o
 const VALUED = `--policy --tool --args --port --session --user --store --forget --since --door --until --limit --decision
   -d --datasource --database --url-env --dialect --model -f --file --param --max-rows --format
   --role --name --days --url --host
-  --agent --base-url --env-file --tools --max-steps --max-tool-calls --max-tokens --max-seconds --resume --cancel
+  --agent --base-url --dotenv --env-file --tools --max-steps --max-tool-calls --max-tokens --max-seconds --resume --cancel
   --cwd --judge --baseline --snapshot --history --junit --badge --webhook --against --examples --fail-on --rule`;
 
 const loosen = (call: Invocation, how: string): void => call.change('guard', 'apply', `loosen Sallyport: ${how}`);
@@ -41,7 +41,7 @@ const asksHere = onlyForPeople('answer the requests of an agent that it starts')
 const MODEL_ADDRESSES = 'OPENAI OPENAI_COMPATIBLE ANTHROPIC GEMINI XAI DEEPSEEK DASHSCOPE OLLAMA'
   .split(' ')
   .map((prefix) => `${prefix}_BASE_URL`);
-const FOR_RUNS = /^--(base-url|env-file|judge|cwd|tools|session|resume|cancel|max-.*)$/;
+const FOR_RUNS = /^--(base-url|dotenv|env-file|judge|cwd|tools|session|resume|cancel|max-.*)$/;
 
 /** An agent may start one that the policy defines, but not give it another model, tools, budget or history. */
 const ownAgent: Handler = (call, options, ...rest) => {
