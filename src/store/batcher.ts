@@ -10,27 +10,37 @@ interface Waiter<Item, Result> {
 export class Batcher<Item, Result> {
   readonly #handle: (items: Item[]) => Promise<Result[]>;
   readonly #waiting: Waiter<Item, Result>[] = [];
-  #draining: Promise<void> | undefined;
+  readonly #lanes: number;
+  readonly #draining = new Set<Promise<void>>();
+  #isGathering = false;
 
-  constructor(handle: (items: Item[]) => Promise<Result[]>) {
+  /** With several `lanes`, so many batches may be under way at once, and they may end in any order. */
+  constructor(handle: (items: Item[]) => Promise<Result[]>, lanes = 1) {
     this.#handle = handle;
+    this.#lanes = lanes;
   }
 
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ item, resolve, reject });
-      this.#draining ??= this.#drain();
+      if (this.#isGathering || this.#draining.size >= this.#lanes) return;
+      const lane = this.#drain(() => this.#draining.delete(lane));
+      this.#draining.add(lane);
     });
   }
 
   async settled(): Promise<void> {
-    await this.#draining;
+    while (this.#draining.size > 0) await Promise.all(this.#draining);
   }
 
-  async #drain(): Promise<void> {
-    while (this.#waiting.length > 0) {
+  async #drain(onEnd: () => void): Promise<void> {
+    while (this.#waiting.length > 0 && !this.#isGathering) {
+      this.#isGathering = true;
       await nextTurn();
+      this.#isGathering = false;
       const batch = this.#waiting.splice(0, LARGEST_BATCH);
+      // Another lane's failure may have taken them.
+      if (batch.length === 0) break;
       try {
         const results = await this.#handle(batch.map(({ item }) => item));
         for (const [index, { resolve }] of batch.entries()) resolve(results[index] as Result);
@@ -39,7 +49,7 @@ export class Batcher<Item, Result> {
         for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error);
       }
     }
-    this.#draining = undefined;
+    onEnd();
   }
 }
 

@@ -12,6 +12,8 @@ import { all, auditRows, type Database, get, insert, lock, type Steps } from './
 import type { OpenCall, Retention, RowQuery, Store, StreamHead } from './store.ts';
 
 const PAGE = 1000;
+/** A second batch is judged and sent while the first waits for the server's disk. */
+const REMOTE_LANES = 2;
 const SWEEP_EVERY = 1024;
 /** A sweep reads whole tables, so a busy store does not start one sooner than this after the last. */
 const SWEEP_PAUSE_MS = 60_000;
@@ -39,7 +41,7 @@ export class SqlStore implements Store {
     this.#db = db;
     this.#now = now;
     this.#tidied = now();
-    this.#writes = new Batcher((writes) => db.write(() => writeCalls(writes, now())));
+    this.#writes = new Batcher((writes) => db.write(() => writeCalls(writes, now())), db.isRemote ? REMOTE_LANES : 1);
     this.approvals = new SqlApprovals(db, now);
     this.pins = new SqlPins(db);
     this.documents = new SqlDocuments(db);
