@@ -1,4 +1,5 @@
 // npm run bench -- [--data FOLDER] [--only SECTION,…] [--verbose]
+import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -32,6 +33,13 @@ const chosen = values.only?.split(',') ?? Object.keys(SECTIONS);
 const unknown = chosen.find((name) => !SECTIONS[name]);
 if (unknown) throw new Error(`There is no section "${unknown}". The sections are ${Object.keys(SECTIONS).join(', ')}.`);
 
+// One section's heap and compiled patterns slow the next by up to three times, so each has a process of its own.
+if (chosen.length > 1) {
+  for (const name of chosen)
+    execFileSync(process.execPath, [...process.argv.slice(1), '--only', name], { stdio: 'inherit' });
+  process.exit();
+}
+
 const peer = await installPeer();
 const clean = createScratch({ clean: true });
 const dirty = createScratch();
@@ -46,7 +54,7 @@ try {
   };
   const data = values.data && resolve(process.env.INIT_CWD ?? '.', values.data);
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, peer ${peer.name}`);
-  for (const name of chosen) await SECTIONS[name]({ data, peer, clean, dirty, guardsFor, verbose: values.verbose });
+  await SECTIONS[chosen[0]]({ data, peer, clean, dirty, guardsFor, verbose: values.verbose });
 } finally {
   for (const scratch of [clean, dirty, peer]) scratch.remove();
 }
