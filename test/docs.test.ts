@@ -53,6 +53,11 @@ test("the README's calls get the verdicts that it shows", async () => {
   for (const [, command, decision] of rows) expect((await gate.check(bash(command))).decision, command).toBe(decision);
 });
 
+// The name on npm is someone else's.
+test.for(PAGES)('%s never fetches the package by name', (page) => {
+  expect(read(page)).not.toMatch(/\b(?:npm (?:i|install|add)|npx)(?: [\w@/-]+)* sallyport(?:\s|`|@)/);
+});
+
 test.for(PAGES)('each link in %s leads somewhere', (page) => {
   const anchorsOf = (target) =>
     [...read(target).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
