@@ -22,9 +22,9 @@ test('the report of the public API is current', async () => {
   const types = readdirSync(`${ROOT}dist`)
     .filter((name) => name.endsWith('.d.ts'))
     .map((name) => `// ${name}\n${readFileSync(`${ROOT}dist/${name}`, 'utf8')}`)
-    .join('\n')
-    .replace(/\s*\/\*\*[\s\S]*?\*\/|^\/\/#.*\n/gm, '')
-    .replace(/-[\w-]{8}(?=\.(js|d\.ts))/g, '');
+    .map((text) => text.replace(/\s*\/\*\*[\s\S]*?\*\/|^\/\/#.*\n/gm, '').replace(/-[\w-]{8}(?=\.(js|d\.ts))/g, ''))
+    .sort()
+    .join('\n');
   const usageOf = (words) => {
     const help = cli([...words, '--help']).stdout;
     const commands = [
