@@ -5,6 +5,7 @@ export interface Line {
   text: string;
 }
 
+const MOST_PAIRS = 1_000_000;
 const CONTEXT_LINES = 3;
 const SHORTEST_FOLD = 4;
 
@@ -18,7 +19,7 @@ export function lineDiff(beforeText: string, afterText: string): Line[] {
   const [before, after] = [linesOf(beforeText), linesOf(afterText)];
   // A last line break begins no line, unless only one side has it.
   if ([before, after].every((lines) => !lines.at(-1))) for (const lines of [before, after]) lines.pop();
-  return compareLines(before, after).map(([mark, text]) => BY_MARK[mark](text));
+  return compareLines(before, after, MOST_PAIRS).map(([mark, text]) => BY_MARK[mark](text));
 }
 
 /** Gathers each long run of unchanged lines, but for its edges, into a list of its own. */

@@ -1,5 +1,5 @@
-import { printable } from '../core/text.ts';
-import { counted, describeObserved, snapshotFaults, summaryOf } from '../evals/reports/wording.ts';
+import { counted, printable } from '../core/text.ts';
+import { describeObserved, snapshotFaults, summaryOf } from '../evals/reports/wording.ts';
 import type { EvalReport, SuiteResult } from '../evals/suites/api.ts';
 import { paint } from './terminal.ts';
 

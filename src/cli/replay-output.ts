@@ -1,6 +1,5 @@
-import { printable } from '../core/text.ts';
+import { counted, printable } from '../core/text.ts';
 import type { Doubt, ReplayedCall, ReplayGroup, ReplayReport } from '../evals/replay/api.ts';
-import { counted } from '../evals/reports/wording.ts';
 import { paint } from './terminal.ts';
 
 const DOUBTS: Record<Doubt, string> = {

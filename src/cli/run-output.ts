@@ -1,6 +1,6 @@
 import type { AgentEvent, AgentResult } from '../agent/api.ts';
 import { SCRIPTED } from '../agent/models/scripted.ts';
-import { printable, truncate } from '../core/text.ts';
+import { counted, printable, truncate } from '../core/text.ts';
 import { warn } from './terminal.ts';
 
 const LINE_CHARS = 200;
@@ -42,7 +42,6 @@ export function liveOutput(say: (line: string) => void = warn): (event: AgentEve
 }
 
 export function summaryOf({ runId, stopReason, reason, usage, steps }: AgentResult): string {
-  const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
   const used = [counted(usage.steps, 'step'), counted(usage.toolCalls, 'call'), counted(usage.tokens, 'token')];
   const label = steps.some(({ model }) => model === SCRIPTED)
     ? ' The replies were scripted, not from a language model.'

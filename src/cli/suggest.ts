@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
-import { printable, shellQuote } from '../core/text.ts';
-import { counted } from '../evals/reports/wording.ts';
+import { counted, printable, shellQuote } from '../core/text.ts';
 import type { SuggestReport } from '../evals/suggest/api.ts';
 import { suggest } from '../evals/suggest/suggest.ts';
 import { Masker } from '../inspect/text/mask.ts';

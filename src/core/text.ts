@@ -51,3 +51,7 @@ export function endOfJsonString(json: string, start: number): number {
     if (backslashes % 2 === 0) return quote + 1;
   }
 }
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}

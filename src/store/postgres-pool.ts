@@ -2,6 +2,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pool, PoolClient, QueryResult } from 'pg';
 import { messageOf, SallyportError, systemCode } from '../core/errors.ts';
+import { loadOptional } from '../core/optional-package.ts';
 
 const CONNECT_MS = 3000;
 /** The server gives up first, so that what it has not answered does not commit much later. */
@@ -38,15 +39,6 @@ function passwordsIn(url: string): string[] {
   return written.flatMap((password) => (password ? [password, percentDecoded(password)] : []));
 }
 
-async function driver(): Promise<typeof import('pg').default> {
-  try {
-    return (await import('pg')).default;
-  } catch (cause) {
-    if (!systemCode(cause)?.endsWith('MODULE_NOT_FOUND')) throw cause;
-    throw new SallyportError('store', 'A PostgreSQL store needs the package pg. Run: npm install pg', { cause });
-  }
-}
-
 /** Connections on which every wait has an end. One that fails is dropped, and the next use makes another. */
 export class PostgresPool {
   readonly #pool: Pool;
@@ -64,7 +56,11 @@ export class PostgresPool {
 
   static async create(url: string, size: number, timeoutMs: number): Promise<PostgresPool> {
     const passwords = passwordsIn(url);
-    const pg = await driver();
+    const { default: pg } = await loadOptional(
+      'pg',
+      () => import('pg'),
+      (needs, options) => new SallyportError('store', `A PostgreSQL store ${needs}`, options),
+    );
     const pool = new pg.Pool({
       connectionString: url,
       max: size,

@@ -1,5 +1,6 @@
 import { digestOf, sha256 } from '../../core/digest.ts';
-import { messageOf, SallyportError, systemCode } from '../../core/errors.ts';
+import { messageOf, SallyportError } from '../../core/errors.ts';
+import { loadOptional } from '../../core/optional-package.ts';
 import { isRecord } from '../../core/text.ts';
 import type { AgentDefinition } from '../../policy/sections/agent.ts';
 import type { Environment } from '../environment.ts';
@@ -112,10 +113,11 @@ function inMemory(): Backend {
 }
 
 async function inRedis(url: string): Promise<Backend> {
-  const { createClient } = await import('redis').catch((cause) => {
-    if (!systemCode(cause)?.endsWith('MODULE_NOT_FOUND')) throw cause;
-    throw new SallyportError('usage', 'A Redis cache needs the package redis. Run: npm install redis', { cause });
-  });
+  const { createClient } = await loadOptional(
+    'redis',
+    () => import('redis'),
+    (needs, options) => new SallyportError('usage', `A Redis cache ${needs}`, options),
+  );
   const socket = { reconnectStrategy: false as const, connectTimeout: REDIS_PATIENCE_MS };
   // Each failure also rejects the command that met it.
   const client = createClient({ url, socket }).on('error', () => {});

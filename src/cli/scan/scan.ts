@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
-import { printable, truncate } from '../../core/text.ts';
+import { counted, printable, truncate } from '../../core/text.ts';
 import { loadPolicy } from '../../gate/load-policy.ts';
 import { readMachine } from '../../gate/machine.ts';
 import { RuleSet } from '../../inspect/code/rule-set.ts';
@@ -66,7 +66,7 @@ export async function scan(paths: string[], options: ScanOptions): Promise<numbe
     for (const finding of findings) if (!finding.violation.suppressed) printFinding(finding);
     const hidden = all.length - violations.length;
     print(
-      `${printable(summary)}. Scanned ${scans.length} file${scans.length === 1 ? '' : 's'}${hidden > 0 ? `; ${hidden} suppressed` : ''}.`,
+      `${printable(summary)}. Scanned ${counted(scans.length, 'file')}${hidden > 0 ? `; ${hidden} suppressed` : ''}.`,
     );
   }
   return unreadable ? UNREADABLE : Number(violations.some((violation) => fails(violation, options.failOn)));

@@ -1,9 +1,7 @@
-import { truncate } from '../../core/text.ts';
+import { counted, truncate } from '../../core/text.ts';
 import type { Observed, SuiteResult, Totals } from '../suites/api.ts';
 
 const ANSWER_CHARS = 200;
-
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
 export function summaryOf({ cases, passed, misses, shouldStop, falseAlarms, shouldAllow }: Totals): string {
   return [

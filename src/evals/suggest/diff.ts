@@ -1,12 +1,13 @@
 import { compareLines } from '../../core/compare-lines.ts';
 
 const CONTEXT = 3;
+const MOST_PAIRS = 4_000_000;
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 /** A diff that `git apply` and `patch -p1` take. `before` is absent for a new file. */
 export function unifiedDiff(name: string, before: string | undefined, after: string): string {
-  const lines = compareLines(linesOf(before ?? ''), linesOf(after));
+  const lines = compareLines(linesOf(before ?? ''), linesOf(after), MOST_PAIRS);
   const isShown = (index: number): boolean =>
     lines.slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1).some(([mark]) => mark !== ' ');
   let [diff, oldLine, newLine] = ['', 0, 0];

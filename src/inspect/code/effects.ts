@@ -21,6 +21,10 @@ function languageOf(tag: string, text: string): Language | undefined {
   return tag === 'perl' && PERL_ACTS.test(text) ? 'ruby' : languageNamed(tag);
 }
 
+function atStep(found: Effect[], step: TextEffect['step']): Effect[] {
+  return step === undefined ? found : found.map((inner) => ({ ...inner, step }));
+}
+
 /** Code that is run gives up its literal file, process and network calls. A tool's code argument is also scanned. */
 export const inspectCodeEffect: Inspector = (effect, cwd, context) => {
   const { text, step, remote } = effect;
@@ -38,14 +42,14 @@ export const inspectCodeEffect: Inspector = (effect, cwd, context) => {
   ];
   if (!language && found.length === 0) return undefined;
   if (text.length > KEPT_CHARS) effect.text = '';
-  return step === undefined ? found : found.map((inner) => ({ ...inner, step }));
+  return atStep(found, step);
 };
 
 /** The little that can be seen in a language with no reader. It does not make the code count as inspected. */
 export function glimpseCode({ language = '', text, step, remote, cwd: own }: TextEffect, cwd: string): Effect[] {
   if (language === '' || languageNamed(language) || remote !== undefined) return [];
   const found = otherLanguages.get().effectsOfOtherCode(text, language.toLowerCase(), own ?? cwd);
-  return step === undefined ? found : found.map((inner) => ({ ...inner, step }));
+  return atStep(found, step);
 }
 
 /** Takes the written text off a write, and returns the violations that it adds to its file. */

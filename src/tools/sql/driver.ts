@@ -1,4 +1,4 @@
-import { systemCode } from '../../core/errors.ts';
+import { loadOptional } from '../../core/optional-package.ts';
 import { ToolError } from '../tool.ts';
 
 export type SqlParameter = string | number | boolean | null;
@@ -33,13 +33,8 @@ export interface SqlDriver {
   close?(): Promise<void> | void;
 }
 
-export async function optionalPackage<Module>(name: string, load: () => Promise<Module>): Promise<Module> {
-  try {
-    return await load();
-  } catch (cause) {
-    if (!systemCode(cause)?.endsWith('MODULE_NOT_FOUND')) throw cause;
-    throw new ToolError('driver', `This datasource needs the package ${name}. Run: npm install ${name}`, { cause });
-  }
+export function optionalPackage<Module>(name: string, load: () => Promise<Module>): Promise<Module> {
+  return loadOptional(name, load, (needs, options) => new ToolError('driver', `This datasource ${needs}`, options));
 }
 
 /** Runs `work`, and `stop` if the signal aborts meanwhile. It settles only when the stop is over too. */
